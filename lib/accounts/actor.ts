@@ -1,0 +1,21 @@
+import { DEMO_CONNECTION } from '@/lib/connections/schema';
+import { CodedError } from '@/lib/core/errors';
+import type { Role } from './roles';
+
+/** Who is calling. A guest is a visitor on loopback who has not signed in, and is confined to the demo. */
+export interface Actor {
+  kind: 'member' | 'token' | 'guest';
+  name: string;
+  role: Role;
+}
+
+export const SIGN_IN_HINT = 'Open the sign-in link that Viewkeeper printed at start-up, or send "Authorization: Bearer TOKEN".';
+
+export function canUseConnection(actor: Actor, connectionId: string): boolean {
+  return actor.kind !== 'guest' || connectionId === DEMO_CONNECTION;
+}
+
+export function assertCanUseConnection(actor: Actor, connectionId: string): void {
+  if (canUseConnection(actor, connectionId)) return;
+  throw new CodedError('UNAUTHORIZED', `Only the demo can be used without signing in. ${SIGN_IN_HINT}`);
+}

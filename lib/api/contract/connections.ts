@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { connectionIdSchema, connectionInputSchema, connectionSchema } from '@/lib/connections/schema';
+import { connectionInput, done, nextCursor, pageInput, route } from './route';
+
+export const connectionsContract = {
+  list: route('viewer', 'GET', '/connections', 'The connections that the caller may use')
+    .input(z.object(pageInput))
+    .output(z.object({ connections: z.array(connectionSchema), nextCursor })),
+
+  save: route('admin', 'PUT', '/connections/{connection}', 'Add or change a connection')
+    .input(connectionInputSchema.extend({ connection: connectionIdSchema }).strict())
+    .output(connectionSchema),
+
+  remove: route('admin', 'DELETE', '/connections/{connection}', 'Forget a connection; the warehouse is not touched')
+    .input(z.object(connectionInput))
+    .output(done),
+};

@@ -1,0 +1,26 @@
+import { capabilitiesContract } from './capabilities';
+import { chartsContract } from './charts';
+import { connectionsContract } from './connections';
+import { dashboardsContract } from './dashboards';
+import { datasetsContract } from './datasets';
+import { refreshContract } from './refresh';
+import { rollupsContract } from './rollups';
+import { runsContract } from './runs';
+import { sessionContract } from './session';
+import { usageContract } from './usage';
+import { viewsContract } from './views';
+
+/** The whole API as data: the server implements it, the pages call it, and OpenAPI is generated from it. */
+export const contract = {
+  session: sessionContract,
+  connections: connectionsContract,
+  capabilities: capabilitiesContract,
+  views: viewsContract,
+  runs: runsContract,
+  usage: usageContract,
+  refresh: refreshContract,
+  datasets: datasetsContract,
+  charts: chartsContract,
+  dashboards: dashboardsContract,
+  rollups: rollupsContract,
+};

@@ -1,0 +1,37 @@
+import { oc, type ContractProcedureBuilder, type HTTPMethod, type HTTPPath, type Schema } from '@orpc/contract';
+import { z } from 'zod';
+import type { Role } from '@/lib/accounts/roles';
+
+export interface RouteMeta {
+  /** The least role that may call it. */
+  role: Role;
+}
+
+type Unset = Schema<unknown, unknown>;
+
+/** Every procedure starts here, so none can be without a role. `path` is under /api/v1. */
+export function route(
+  role: Role,
+  method: HTTPMethod,
+  path: HTTPPath,
+  summary: string,
+): ContractProcedureBuilder<Unset, Unset, Record<never, never>, RouteMeta> {
+  return oc.$meta<RouteMeta>({ role }).route({ method, path, summary });
+}
+
+export const MAX_PAGE = 1000;
+
+/** Spread into the input of every list. */
+export const pageInput = {
+  limit: z.coerce.number<number>().int().min(1).max(MAX_PAGE).default(MAX_PAGE),
+  cursor: z.string().max(2000).optional(),
+};
+
+export const nextCursor = z.string().nullable();
+
+/** An input field of this name is checked against the caller's access before any handler runs. */
+export const connectionInput = { connection: z.string().max(63) };
+
+export const viewInput = { ...connectionInput, id: z.string().max(1000).describe('database.name, unquoted') };
+
+export const done = z.object({ ok: z.literal(true) });

@@ -1,0 +1,26 @@
+import { api } from './implement';
+import { capabilitiesRouter } from './routers/capabilities';
+import { chartsRouter } from './routers/charts';
+import { connectionsRouter } from './routers/connections';
+import { dashboardsRouter } from './routers/dashboards';
+import { datasetsRouter } from './routers/datasets';
+import { refreshRouter } from './routers/refresh';
+import { rollupsRouter } from './routers/rollups';
+import { runsRouter } from './routers/runs';
+import { sessionRouter } from './routers/session';
+import { usageRouter } from './routers/usage';
+import { viewsRouter } from './routers/views';
+
+export const router = api.router({
+  session: sessionRouter,
+  connections: connectionsRouter,
+  capabilities: capabilitiesRouter,
+  views: viewsRouter,
+  runs: runsRouter,
+  usage: usageRouter,
+  refresh: refreshRouter,
+  datasets: datasetsRouter,
+  charts: chartsRouter,
+  dashboards: dashboardsRouter,
+  rollups: rollupsRouter,
+});

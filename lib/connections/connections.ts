@@ -1,0 +1,80 @@
+import { CodedError } from '@/lib/core/errors';
+import { parseAddress } from '@/lib/engines/address';
+import type { Endpoint } from '@/lib/engines/warehouse';
+import type { Connection as ConnectionRow } from '@/lib/store/generated/client';
+import { store } from '@/lib/store/store';
+import { assertVersion } from '@/lib/store/version';
+import { CONNECTION_DEFAULTS, connectionSchema, type Connection, type ConnectionInput } from './schema';
+import { sealPassword, unsealPassword } from './seal';
+
+export async function listConnections(): Promise<Connection[]> {
+  return (await store().connection.findMany({ orderBy: { id: 'asc' } })).map((row) => connectionSchema.parse(row));
+}
+
+export async function findConnection(id: string): Promise<Connection | null> {
+  const row = await store().connection.findUnique({ where: { id } });
+  return row && connectionSchema.parse(row);
+}
+
+export async function getConnection(id: string): Promise<Connection> {
+  return connectionSchema.parse(await getRow(id));
+}
+
+async function getRow(id: string): Promise<ConnectionRow> {
+  const row = await store().connection.findUnique({ where: { id } });
+  if (!row) throw new CodedError('NOT_FOUND', `There is no connection "${id}". Settings lists the connections.`);
+  return row;
+}
+
+export async function storedEndpoint(id: string): Promise<Endpoint> {
+  const { url, username, sealedPassword, caCertificate, maxConcurrentQueries } = await getRow(id);
+  return { url, username, password: unsealPassword(sealedPassword, url), caCertificate, maxConcurrentQueries };
+}
+
+/** What saving `input` as `id` would store, with whatever it leaves out taken from the stored connection. */
+export async function draftConnection(
+  id: string,
+  input: ConnectionInput,
+  origin: Connection['origin'] = 'settings',
+): Promise<{ connection: Connection; password: string }> {
+  const row = await store().connection.findUnique({ where: { id } });
+  assertVersion(`Connection "${id}"`, row?.version, input.version);
+  const address = parseAddress(input.url);
+  const hasLogin = input.url.includes('@');
+  const given = Object.fromEntries(Object.entries<unknown>(input).filter(([, value]) => value !== undefined));
+  const connection = connectionSchema.parse({
+    ...CONNECTION_DEFAULTS,
+    ...row,
+    ...given,
+    id,
+    origin: origin === 'settings' ? (row?.origin ?? origin) : origin,
+    url: address.url,
+    username: hasLogin ? address.username : (input.username ?? row?.username ?? address.username),
+    version: (row?.version ?? 0) + 1,
+  });
+  const password = address.password || input.password;
+  if (password !== undefined || !row) return { connection, password: password ?? '' };
+  if (row.url !== connection.url) {
+    throw new CodedError('BAD_REQUEST', 'Enter the password again: a stored one is never sent to a new address.');
+  }
+  return { connection, password: unsealPassword(row.sealedPassword, row.url) };
+}
+
+export async function saveConnection(id: string, input: ConnectionInput, origin?: Connection['origin']): Promise<Connection> {
+  const { connection, password } = await draftConnection(id, input, origin);
+  const data = { ...connection, sealedPassword: sealPassword(password, connection.url) };
+  await store().connection.upsert({ where: { id }, create: data, update: data });
+  return connection;
+}
+
+/** Forgets the connection with its history, datasets and charts. Nothing in the warehouse is touched. */
+export async function deleteConnection(id: string): Promise<void> {
+  await getRow(id);
+  await store().connection.delete({ where: { id } });
+}
+
+export function assertWritesAllowed(connection: Connection): void {
+  if (connection.allowWrites) return;
+  const remedy = connection.origin === 'flag' ? 'Start Viewkeeper with --allow-writes' : 'An admin can allow writes in Settings';
+  throw new CodedError('WRITES_NOT_ALLOWED', `Connection "${connection.id}" is read-only. ${remedy}.`);
+}

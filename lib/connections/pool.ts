@@ -1,0 +1,25 @@
+import { shared } from '@/lib/core/shared';
+import { connectClickHouse } from '@/lib/engines/clickhouse/client';
+import type { Warehouse } from '@/lib/engines/warehouse';
+import { storedEndpoint } from './connections';
+import type { Connection } from './schema';
+
+const pool = (): Map<string, { key: string; warehouse: Warehouse }> => shared('warehouses', () => new Map());
+
+/** The one client of a connection, so that its limit on concurrent queries holds across the process. */
+export async function warehouseOf({ id }: Pick<Connection, 'id'>): Promise<Warehouse> {
+  const endpoint = await storedEndpoint(id);
+  const key = JSON.stringify(endpoint);
+  const pooled = pool().get(id);
+  if (pooled?.key === key) return pooled.warehouse;
+  // The replaced client is not closed: its queries finish, and its idle sockets expire.
+  const warehouse = connectClickHouse(endpoint);
+  pool().set(id, { key, warehouse });
+  return warehouse;
+}
+
+export async function closeWarehouses(): Promise<void> {
+  const warehouses = [...pool().values()];
+  pool().clear();
+  await Promise.all(warehouses.map(({ warehouse }) => warehouse.close()));
+}

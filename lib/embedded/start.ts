@@ -1,0 +1,93 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { CodedError } from '@/lib/core/errors';
+import { freePort } from '@/lib/core/free-port';
+import { serverXml, SYSTEM_LOGS, usersXml, type EmbeddedUser, type SystemLog } from './config';
+
+export interface EmbeddedOptions {
+  /** The caller makes sure that no other server is using this folder. */
+  dir: string;
+  users: Readonly<Record<string, EmbeddedUser>>;
+  port?: number;
+  logs?: readonly SystemLog[];
+  timezone?: string;
+  extraXml?: string;
+}
+
+export interface EmbeddedServer {
+  url: string;
+  port: number;
+  /** Settles when the process has ended, for whatever reason. */
+  exited: Promise<unknown>;
+  stop: () => Promise<void>;
+}
+
+// The build puts the launcher beside the bundle, so this holds for source and bundle alike.
+const LAUNCHER = fileURLToPath(new URL('./launcher.mjs', import.meta.url));
+const START_LIMIT_MS = 120_000;
+
+export async function startEmbedded(options: EmbeddedOptions): Promise<EmbeddedServer> {
+  const port = options.port ?? (await freePort());
+  const dataDir = path.join(options.dir, 'data');
+  const configFile = await writeConfig(options, port);
+  // With the previous run's log tables in place, the logs never appear and SYSTEM FLUSH LOGS hangs.
+  await rm(path.join(dataDir, 'data', 'system'), { recursive: true, force: true });
+
+  // Its own process group: Ctrl-C reaches Viewkeeper alone, which stops its workers before their warehouse.
+  const child = spawn(process.execPath, [LAUNCHER, dataDir, configFile], {
+    stdio: ['pipe', 'ignore', 'pipe'],
+    cwd: options.dir,
+    detached: true,
+  });
+  let errors = '';
+  child.stderr.on('data', (text: Buffer) => (errors = (errors + text.toString()).slice(-4000)));
+  const exited = once(child, 'close');
+  const server: EmbeddedServer = {
+    url: `http://127.0.0.1:${port}`,
+    port,
+    exited,
+    stop: async () => {
+      child.kill('SIGKILL');
+      await exited;
+    },
+  };
+
+  const deadline = Date.now() + START_LIMIT_MS;
+  while (!(await answers(server.url))) {
+    if (child.exitCode !== null || child.signalCode !== null || Date.now() > deadline) {
+      await server.stop();
+      throw new CodedError('UNAVAILABLE', explainFailedStart(errors));
+    }
+    await sleep(50);
+  }
+  return server;
+}
+
+async function writeConfig(options: EmbeddedOptions, httpPort: number): Promise<string> {
+  const { dir, users, logs = SYSTEM_LOGS, timezone = 'UTC', extraXml = '' } = options;
+  const configFile = path.join(dir, 'config.xml');
+  const usersFile = path.join(dir, 'users.xml');
+  await mkdir(path.join(dir, 'data'), { recursive: true });
+  await writeFile(usersFile, usersXml(users), { mode: 0o600 });
+  await writeFile(configFile, serverXml({ httpPort, usersFile, logs, logHours: 24, timezone, extraXml }));
+  return configFile;
+}
+
+async function answers(url: string): Promise<boolean> {
+  try {
+    return (await fetch(`${url}/ping`, { signal: AbortSignal.timeout(2000) })).ok;
+  } catch {
+    return false;
+  }
+}
+
+function explainFailedStart(errors: string): string {
+  if (/ERR_MODULE_NOT_FOUND|Cannot find (module|package)/.test(errors)) {
+    return 'The embedded ClickHouse is not installed: it needs the optional packages chdb and ffi-rs, on Linux or macOS.';
+  }
+  return `The embedded ClickHouse did not start: ${errors.trim() || 'it gave no reason'}`;
+}

@@ -1,0 +1,175 @@
+import { randomUUID } from 'node:crypto';
+import { ClickHouseLogLevel, createClient, parseError, type BaseQueryParams } from '@clickhouse/client';
+import pLimit from 'p-limit';
+import { CodedError } from '@/lib/core/errors';
+import { render, sql, type Sql } from '@/lib/sql/template';
+import {
+  queryIdPrefix,
+  type CommandResult,
+  type Endpoint,
+  type QueryOptions,
+  type QueryResult,
+  type Settings,
+  type Warehouse,
+} from '../warehouse';
+import { explainFailure } from './errors';
+
+const DEFAULT_TIMEOUT_SECONDS = 60;
+const DEFAULT_CONCURRENCY = 8;
+const PROFILE_TIMEOUT_SECONDS = 10;
+const PROFILE_LIFE_MS = 60_000;
+
+interface JsonAnswer<Row> {
+  meta: { name: string; type: string }[];
+  data: Row[];
+  statistics?: { rows_read: number; bytes_read: number };
+  exception?: string;
+}
+
+/** What the user's profile fixes: its `readonly` level, and the values of the settings that it changes or locks. */
+interface Profile {
+  readonly: number;
+  values: Map<string, string>;
+  locked: Set<string>;
+}
+
+type Call = BaseQueryParams & { query: string; query_id: string };
+
+export function connectClickHouse(endpoint: Endpoint): Warehouse {
+  const concurrency = endpoint.maxConcurrentQueries ?? DEFAULT_CONCURRENCY;
+  const address = new URL(endpoint.url);
+  const client = createClient({
+    url: address.origin,
+    pathname: address.pathname === '/' ? undefined : address.pathname,
+    username: endpoint.username,
+    password: endpoint.password,
+    application: 'viewkeeper',
+    max_open_connections: concurrency + 1,
+    // Each query has its own deadline; this one only has to stay out of the way.
+    request_timeout: 2 ** 31 - 1,
+    log: { level: ClickHouseLogLevel.OFF },
+    tls: endpoint.caCertificate ? { ca_cert: Buffer.from(endpoint.caCertificate) } : undefined,
+  });
+  const limit = pLimit(concurrency);
+  let cachedProfile: { profile: Promise<Profile>; expiresAt: number } | undefined;
+
+  async function attempt<T>(statement: Sql, options: QueryOptions, send: (call: Call) => Promise<T>): Promise<T> {
+    const seconds = options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+    // The margin lets the server's own, clearer, timeout come first.
+    const deadline = AbortSignal.timeout((seconds + 2) * 1000);
+    const signal = options.signal ? AbortSignal.any([options.signal, deadline]) : deadline;
+    const { text, params } = render(statement);
+    try {
+      signal.throwIfAborted();
+      return await send({
+        query: text,
+        query_params: params,
+        query_id: queryIdPrefix(options.purpose) + (options.querySuffix ?? randomUUID()),
+        clickhouse_settings: options.settings as Call['clickhouse_settings'],
+        abort_signal: signal,
+        use_multipart_params_auto: true,
+      });
+    } catch (error) {
+      if (options.signal?.aborted) throw new CodedError('CANCELLED', 'The query was cancelled.');
+      if (deadline.aborted) {
+        const message = `${endpoint.url} did not answer within ${seconds} seconds. Check the address, any firewall, and the server's load.`;
+        throw new CodedError('WAREHOUSE_UNREACHABLE', message);
+      }
+      throw explainFailure(error, endpoint);
+    }
+  }
+
+  async function select<Row>(call: Call): Promise<QueryResult<Row>> {
+    const startedAt = performance.now();
+    const answer = readAnswer<Row>(await (await client.query({ ...call, format: 'JSON' })).text());
+    return {
+      rows: answer.data,
+      columns: answer.meta,
+      queryId: call.query_id,
+      elapsedMs: performance.now() - startedAt,
+      readRows: answer.statistics?.rows_read ?? 0,
+      readBytes: answer.statistics?.bytes_read ?? 0,
+    };
+  }
+
+  async function execute(call: Call): Promise<CommandResult> {
+    const startedAt = performance.now();
+    // Without waiting, a failure after the headers were sent would pass for success.
+    const clickhouse_settings = { ...call.clickhouse_settings, wait_end_of_query: 1 as const };
+    const { summary } = await client.command({ ...call, clickhouse_settings });
+    const memory = (summary as { memory_usage?: string } | undefined)?.memory_usage;
+    return {
+      queryId: call.query_id,
+      elapsedMs: performance.now() - startedAt,
+      readRows: Number(summary?.read_rows ?? 0),
+      readBytes: Number(summary?.read_bytes ?? 0),
+      writtenRows: Number(summary?.written_rows ?? 0),
+      memoryBytes: memory === undefined ? null : Number(memory),
+    };
+  }
+
+  async function readProfile(): Promise<Profile> {
+    const { rows } = await attempt(
+      sql`SELECT name, value, readonly FROM system.settings
+          WHERE changed OR (readonly AND getSetting('readonly') != 1) OR name = 'readonly'`,
+      { purpose: 'check', timeoutSeconds: PROFILE_TIMEOUT_SECONDS },
+      select<{ name: string; value: string; readonly: number }>,
+    );
+    const values = new Map(rows.map(({ name, value }) => [name, value]));
+    const locked = new Set(rows.filter((row) => row.readonly).map((row) => row.name));
+    return { readonly: Number(values.get('readonly') ?? 0), values, locked };
+  }
+
+  function profile(): Promise<Profile> {
+    if (!cachedProfile || cachedProfile.expiresAt < Date.now()) {
+      cachedProfile = { profile: readProfile(), expiresAt: Date.now() + PROFILE_LIFE_MS };
+      cachedProfile.profile.catch(() => (cachedProfile = undefined));
+    }
+    return cachedProfile.profile;
+  }
+
+  async function run<T>(statement: Sql, options: QueryOptions, send: (call: Call) => Promise<T>): Promise<T> {
+    const settings = settingsFor(options, await profile(), endpoint.username);
+    return limit(() => attempt(statement, { ...options, settings }, send));
+  }
+
+  const query = <Row>(statement: Sql, options: QueryOptions): Promise<QueryResult<Row>> =>
+    run(statement, { ...options, settings: { cancel_http_readonly_queries_on_client_close: 1, ...options.settings } }, select<Row>);
+
+  return {
+    username: endpoint.username,
+    query,
+    rows: async <Row>(statement: Sql, options: QueryOptions) => (await query<Row>(statement, options)).rows,
+    command: (statement, options) => run(statement, options, execute),
+    readonlyLevel: async () => (await profile()).readonly,
+    close: () => client.close(),
+  };
+}
+
+/** ClickHouse can fail after it has sent 200 and some rows, so only a whole document counts as an answer. */
+function readAnswer<Row>(body: string): JsonAnswer<Row> {
+  let answer: Partial<JsonAnswer<Row>>;
+  try {
+    answer = JSON.parse(body) as Partial<JsonAnswer<Row>>;
+  } catch (error) {
+    const failure = /Code: \d+\. DB::Exception: [^]*\(version \d[^\n]*\)/.exec(body.slice(-20_000))?.[0];
+    throw failure === undefined ? error : parseError(failure);
+  }
+  if (answer.exception !== undefined) throw parseError(answer.exception);
+  if (!answer.meta || !answer.data) throw new Error('Not an answer from ClickHouse');
+  return { ...answer, meta: answer.meta, data: answer.data };
+}
+
+function settingsFor(options: QueryOptions, profile: Profile, username: string): Settings {
+  const mayChange = (name: string): boolean => profile.readonly !== 1 && !profile.locked.has(name);
+  const required = options.requiredSettings ?? {};
+  for (const [name, value] of Object.entries(required)) {
+    if (mayChange(name) || profile.values.get(name) === String(value)) continue;
+    throw new CodedError(
+      'WAREHOUSE_READONLY',
+      `This query needs the setting ${name} = ${value}, which user "${username}" may not change. Put it in the user's profile, or give the user readonly = 2.`,
+    );
+  }
+  const wanted = { max_execution_time: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, ...options.settings, ...required };
+  return Object.fromEntries(Object.entries(wanted).filter(([name]) => mayChange(name)));
+}

@@ -1,0 +1,90 @@
+import { CodedError, isCodedError, messageOf } from '@/lib/core/errors';
+import { maskSecrets } from '@/lib/sql/mask';
+import { quoteIdentifier } from '@/lib/sql/template';
+import type { Endpoint } from '../warehouse';
+
+const READONLY = 164;
+const ACCESS_DENIED = 497;
+// UNKNOWN_USER, WRONG_PASSWORD, REQUIRED_PASSWORD, IP_ADDRESS_NOT_ALLOWED, AUTHENTICATION_FAILED
+const LOGIN_FAILURES = [192, 193, 194, 195, 516];
+
+/** ClickHouse's numeric code for a failure that `explainFailure` wrapped, if the server gave one. */
+export function serverCodeOf(error: unknown): number | null {
+  return codeOf(isCodedError(error) ? error.cause : error);
+}
+
+function codeOf(error: unknown): number | null {
+  const code = String((error as { code?: unknown } | null | undefined)?.code);
+  return /^\d+$/.test(code) ? Number(code) : null;
+}
+
+/** A server's error as a person should read it: no code prefix, stack trace, version or secret. */
+export function cleanServerError(text: string): string {
+  const [message = ''] = text.split(/,? Stack trace \(when copying|\n+Stack trace:/);
+  return maskSecrets(message)
+    .replace(/^(Code: \d+[.,] )?(e\.displayText\(\) = )?DB::\w*Exception: /, '')
+    .replace(/\s*\(version \d[^\n]*\)\s*$/, '')
+    .trim()
+    .slice(0, 2000);
+}
+
+/** The statement that gives `username` what an ACCESS_DENIED message asks for. */
+export function grantFor(message: string, username: string): string | null {
+  const wanted = /necessary to have (?:the )?grant (.+?)(?:\.\s*\(|\.\s*$|\s*\(Missing|$)/m.exec(message)?.[1];
+  if (wanted === undefined) return null;
+  // A grant on the listed columns alone would be outgrown by the next query.
+  const privilege = wanted.replace(/^(\w+)(\(.*\)| for at least one column) ON /, '$1 ON ');
+  return `GRANT ${privilege} TO ${quoteIdentifier(username)}`;
+}
+
+export function explainFailure(error: unknown, endpoint: Endpoint): CodedError {
+  if (isCodedError(error)) return error;
+  const code = codeOf(error);
+  if (code === null) {
+    return new CodedError('WAREHOUSE_UNREACHABLE', explainTransport(error, endpoint.url), { cause: error });
+  }
+  const message = cleanServerError(messageOf(error));
+  const user = `"${endpoint.username}"`;
+  if (LOGIN_FAILURES.includes(code)) {
+    const text = `${endpoint.url} refused the login of user ${user}. Check the user name and the password, and that the user may connect from this host.`;
+    return new CodedError('WAREHOUSE_LOGIN_FAILED', text, { cause: error });
+  }
+  if (code === ACCESS_DENIED) {
+    const grant = grantFor(message, endpoint.username);
+    const text = `User ${user} lacks a privilege. ${grant ? `As a ClickHouse admin, run: ${grant}` : message}`;
+    return new CodedError('WAREHOUSE_DENIED', text, { cause: error });
+  }
+  if (code === READONLY) {
+    const text = `User ${user} is read-only in ClickHouse, so it can monitor but not do this. Connect as a user with readonly = 0.`;
+    return new CodedError('WAREHOUSE_READONLY', text, { cause: error });
+  }
+  return new CodedError('WAREHOUSE_ERROR', message, { cause: error });
+}
+
+function explainTransport(error: unknown, url: string): string {
+  const code = String((error as { code?: unknown }).code);
+  const message = messageOf(error);
+  if (code === 'ECONNREFUSED') {
+    return `Nothing is listening at ${url}. Check that ClickHouse is running, and that this is its HTTP port (usually 8123, or 8443 with TLS).`;
+  }
+  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return `The host name in ${url} does not resolve. Check its spelling.`;
+  if (code === 'EPROTO') return `${url} does not speak TLS. Use http://, or the server's HTTPS port (usually 8443).`;
+  if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
+    return `The certificate of ${url} was issued for another host name. Use the name that is in the certificate.`;
+  }
+  if (code === 'CERT_HAS_EXPIRED') return `The certificate of ${url} has expired. Renew it on the server.`;
+  if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
+    return `The certificate of ${url} is not trusted (${message}). Add its CA certificate to the connection, or name it in NODE_EXTRA_CA_CERTS.`;
+  }
+  if (message.includes('is for clickhouse-client')) {
+    return `${url} is ClickHouse's native port. Use its HTTP port (usually 8123, or 8443 with TLS).`;
+  }
+  if (code === 'ECONNRESET' || code === 'EPIPE') {
+    return `${url} closed the connection before it finished answering. Check that ClickHouse is running, and whether it expects https://.`;
+  }
+  if (code === 'ETIMEDOUT' || code === 'EHOSTUNREACH' || code === 'ENETUNREACH') {
+    return `${url} cannot be reached from this machine. Check the address and any firewall between them.`;
+  }
+  // The body is left out: it may be any server's page.
+  return `${url} did not answer as ClickHouse does. Check that this is its HTTP port, and any proxy in front of it.`;
+}
