@@ -1,0 +1,89 @@
+import { z } from 'zod';
+
+/** Worst first: the order of precedence. */
+export const HEALTHS = ['broken', 'failing', 'paused', 'stale', 'behind', 'unknown', 'fresh'] as const;
+export const PARTITION_STATES = ['fresh', 'added', 'changed', 'dropped', 'suspect', 'unknown'] as const;
+
+export const healthSchema = z.enum(HEALTHS);
+export const partitionStateSchema = z.enum(PARTITION_STATES);
+export const viewKindSchema = z.enum(['incremental', 'refreshable', 'async', 'managed']);
+
+const instant = z.iso.datetime();
+
+export const noticeSchema = z.object({
+  code: z.string(),
+  message: z.string().describe('What could not be read, and what is unknown as a result'),
+  remedy: z.string().describe('What to do about it, with the exact statement where there is one'),
+});
+
+export const scanStateSchema = z.object({
+  status: z
+    .enum(['pending', 'ok', 'failed', 'overdue', 'paused'])
+    .describe('pending: never scanned. failed: the last attempt failed. overdue, paused: scans have stopped'),
+  lastAttemptAt: instant.nullable(),
+  lastSuccessAt: instant.nullable().describe('The time of the state that is shown'),
+  durationMs: z.number().nullable(),
+  error: z.object({ code: z.string(), message: z.string() }).nullable(),
+  notices: z.array(noticeSchema),
+  serverVersion: z.string().nullable(),
+});
+
+export const edgeKindSchema = z
+  .enum(['trigger', 'read', 'lookup', 'target', 'dependsOn', 'chart'])
+  .describe(
+    'trigger: inserts fire the view. read: read whole at each refresh. lookup: joined or looked up. target: the view writes it',
+  );
+
+export const sourceSchema = z.object({
+  id: z.string(),
+  role: z.enum(['trigger', 'read', 'lookup']),
+  engine: z.string().nullable().describe('Null when the table is missing or may not be seen'),
+  via: z.string().nullable().describe('The plain view or dictionary through which it is read'),
+  rows: z.number().nullable(),
+  lastWriteAt: instant.nullable(),
+});
+
+export const partitionSchema = z.object({
+  table: z.string(),
+  partitionId: z.string(),
+  state: partitionStateSchema,
+  date: z.string().nullable().describe('YYYY-MM-DD: its first day, when the table is partitioned by time'),
+  rowsThen: z.number().nullable().describe('Source rows when the view last had all of them'),
+  rowsNow: z.number().nullable(),
+  since: instant.nullable().describe('The oldest change that the view lacks'),
+  reason: z.string().nullable(),
+  targetPartitions: z.array(z.string()).nullable().describe('Those it affects; null when any may be'),
+});
+
+export const viewStatusSchema = z.object({
+  id: z.string(),
+  database: z.string(),
+  name: z.string(),
+  kind: viewKindSchema,
+  health: healthSchema,
+  reason: z.string().describe('Why, in one sentence'),
+  nextStep: z.string().nullable(),
+  lagSeconds: z.number().nullable(),
+  targetLagSeconds: z.number(),
+  upstreamCause: z.string().nullable().describe('The upstream view that the lag comes from'),
+  rejectsInserts: z.boolean().describe('Inserts into its source fail because of it'),
+  sources: z.array(z.string()),
+  target: z.string().nullable(),
+  stalePartitions: z.number().describe('Source partitions that are added, changed, dropped or suspect'),
+  totalPartitions: z.number(),
+  schedule: z.string().nullable().describe('In words, such as "every 5 minutes"'),
+  nextRunAt: instant.nullable(),
+  running: z.boolean(),
+  rows: z.number().nullable(),
+  bytes: z.number().nullable(),
+  dependents: z.number().describe('Views downstream of it'),
+});
+
+export type Health = z.infer<typeof healthSchema>;
+export type PartitionState = z.infer<typeof partitionStateSchema>;
+export type ViewKind = z.infer<typeof viewKindSchema>;
+export type ScanState = z.infer<typeof scanStateSchema>;
+export type EdgeKind = z.infer<typeof edgeKindSchema>;
+export type ViewSource = z.infer<typeof sourceSchema>;
+export type PartitionDiff = z.infer<typeof partitionSchema>;
+export type ViewStatus = z.infer<typeof viewStatusSchema>;
