@@ -1,0 +1,51 @@
+import type { ComponentProps, ReactNode } from 'react';
+import { cn } from './cn';
+
+interface TableProps extends ComponentProps<'table'> {
+  label: string;
+  /** For the scrolling frame, such as a greatest height. */
+  frameClassName?: string;
+}
+
+export function Table({ label, frameClassName, className, ...rest }: TableProps): ReactNode {
+  return (
+    <div tabIndex={0} className={cn('relative overflow-auto -outline-offset-2', frameClassName)}>
+      <table
+        aria-label={label}
+        {...rest}
+        className={cn('w-full border-separate border-spacing-0 [&_tbody_tr:last-child>*]:border-b-0', className)}
+      />
+    </div>
+  );
+}
+
+export function Tr({ className, ...rest }: ComponentProps<'tr'>): ReactNode {
+  return <tr {...rest} className={cn('hover:bg-subtle/50', className)} />;
+}
+
+interface Aligned {
+  numeric?: boolean;
+}
+
+const CELL = 'border-b px-3 first:pl-4 last:pr-4';
+
+export function Th({ numeric, className, ...rest }: ComponentProps<'th'> & Aligned): ReactNode {
+  return (
+    <th
+      scope="col"
+      {...rest}
+      className={cn(
+        CELL,
+        'sticky top-0 z-10 h-8 bg-surface text-xs font-medium whitespace-nowrap text-muted',
+        numeric ? 'text-right' : 'text-left',
+        className,
+      )}
+    />
+  );
+}
+
+export function Td({ numeric, className, ...rest }: ComponentProps<'td'> & Aligned): ReactNode {
+  return (
+    <td {...rest} className={cn(CELL, 'py-2', numeric && 'text-right whitespace-nowrap tabular-nums', className)} />
+  );
+}

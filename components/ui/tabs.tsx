@@ -1,0 +1,35 @@
+'use client';
+
+import { Tabs as Radix } from 'radix-ui';
+import type { ReactNode } from 'react';
+
+interface TabsProps<T extends string> {
+  label: string;
+  value: T;
+  onChange: (value: T) => void;
+  tabs: readonly { value: T; label: string; badge?: ReactNode }[];
+  /** The content of the chosen tab. */
+  children: ReactNode;
+}
+
+export function Tabs<T extends string>({ label, value, onChange, tabs, children }: TabsProps<T>): ReactNode {
+  return (
+    <Radix.Root value={value} onValueChange={(next) => onChange(next as T)} className="flex min-w-0 flex-col gap-4">
+      <Radix.List aria-label={label} className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--line)]">
+        {tabs.map((tab) => (
+          <Radix.Trigger
+            key={tab.value}
+            value={tab.value}
+            className="flex h-9 items-center gap-1.5 border-b-2 border-transparent font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-fg data-[state=active]:border-fg data-[state=active]:text-fg"
+          >
+            {tab.label}
+            {tab.badge}
+          </Radix.Trigger>
+        ))}
+      </Radix.List>
+      <Radix.Content value={value} className="flex min-w-0 flex-col gap-4 rounded-lg outline-offset-4">
+        {children}
+      </Radix.Content>
+    </Radix.Root>
+  );
+}

@@ -1,0 +1,31 @@
+'use client';
+
+import { Tooltip as Radix } from 'radix-ui';
+import type { ReactElement, ReactNode } from 'react';
+
+interface TooltipProps {
+  /** With no content, the child is drawn as it is. */
+  content: ReactNode;
+  side?: 'top' | 'right' | 'bottom' | 'left';
+  children: ReactElement;
+}
+
+export function Tooltip({ content, side, children }: TooltipProps): ReactNode {
+  return (
+    <Radix.Root>
+      <Radix.Trigger asChild>{children}</Radix.Trigger>
+      {content ? (
+        <Radix.Portal>
+          <Radix.Content
+            side={side}
+            sideOffset={6}
+            collisionPadding={8}
+            className="floating z-60 max-w-80 px-2.5 py-1.5 text-xs wrap-anywhere"
+          >
+            {content}
+          </Radix.Content>
+        </Radix.Portal>
+      ) : null}
+    </Radix.Root>
+  );
+}
