@@ -9,7 +9,8 @@ export interface Actor {
   role: Role;
 }
 
-export const SIGN_IN_HINT = 'Open the sign-in link that Viewkeeper printed at start-up, or send "Authorization: Bearer TOKEN".';
+export const SIGN_IN_HINT =
+  'Open the sign-in link that Viewkeeper printed at start-up, or send "Authorization: Bearer TOKEN".';
 
 export function canUseConnection(actor: Actor, connectionId: string): boolean {
   return actor.kind !== 'guest' || connectionId === DEMO_CONNECTION;
@@ -18,4 +19,8 @@ export function canUseConnection(actor: Actor, connectionId: string): boolean {
 export function assertCanUseConnection(actor: Actor, connectionId: string): void {
   if (canUseConnection(actor, connectionId)) return;
   throw new CodedError('UNAUTHORIZED', `Only the demo can be used without signing in. ${SIGN_IN_HINT}`);
+}
+
+export function assertSignedIn(actor: Actor, action: string): void {
+  if (actor.kind === 'guest') throw new CodedError('UNAUTHORIZED', `Sign in to ${action}. ${SIGN_IN_HINT}`);
 }

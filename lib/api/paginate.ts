@@ -4,7 +4,11 @@ export interface Page<T> {
 }
 
 /** One page of a list, in the order of its unique keys. The cursor is the last key, so a changing list repeats nothing. */
-export function paginate<T>(all: readonly T[], page: { limit: number; cursor?: string }, keyOf: (item: T) => string): Page<T> {
+export function paginate<T>(
+  all: readonly T[],
+  page: { limit: number; cursor?: string },
+  keyOf: (item: T) => string,
+): Page<T> {
   const { cursor, limit } = page;
   const rest = all
     .map((item) => ({ item, key: keyOf(item) }))

@@ -4,7 +4,13 @@ import type { Endpoint } from '@/lib/engines/warehouse';
 import type { Connection as ConnectionRow } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
 import { assertVersion } from '@/lib/store/version';
-import { CONNECTION_DEFAULTS, connectionSchema, type Connection, type ConnectionInput } from './schema';
+import {
+  CONNECTION_DEFAULTS,
+  connectionSchema,
+  DEMO_CONNECTION,
+  type Connection,
+  type ConnectionInput,
+} from './schema';
 import { sealPassword, unsealPassword } from './seal';
 
 export async function listConnections(): Promise<Connection[]> {
@@ -35,7 +41,7 @@ export async function storedEndpoint(id: string): Promise<Endpoint> {
 export async function draftConnection(
   id: string,
   input: ConnectionInput,
-  origin: Connection['origin'] = 'settings',
+  origin?: Connection['origin'],
 ): Promise<{ connection: Connection; password: string }> {
   const row = await store().connection.findUnique({ where: { id } });
   assertVersion(`Connection "${id}"`, row?.version, input.version);
@@ -47,7 +53,7 @@ export async function draftConnection(
     ...row,
     ...given,
     id,
-    origin: origin === 'settings' ? (row?.origin ?? origin) : origin,
+    origin: origin ?? row?.origin ?? 'settings',
     url: address.url,
     username: hasLogin ? address.username : (input.username ?? row?.username ?? address.username),
     version: (row?.version ?? 0) + 1,
@@ -60,11 +66,35 @@ export async function draftConnection(
   return { connection, password: unsealPassword(row.sealedPassword, row.url) };
 }
 
-export async function saveConnection(id: string, input: ConnectionInput, origin?: Connection['origin']): Promise<Connection> {
+export async function saveConnection(
+  id: string,
+  input: ConnectionInput,
+  origin?: Connection['origin'],
+): Promise<Connection> {
   const { connection, password } = await draftConnection(id, input, origin);
   const data = { ...connection, sealedPassword: sealPassword(password, connection.url) };
   await store().connection.upsert({ where: { id }, create: data, update: data });
   return connection;
+}
+
+/** A save by an admin, who may not change what start-up would overwrite. */
+export async function editConnection(id: string, input: ConnectionInput): Promise<Connection> {
+  // Guests may use whatever has this name.
+  if (id === DEMO_CONNECTION) {
+    throw new CodedError(
+      'BAD_REQUEST',
+      `The name "${id}" belongs to the demo, which can only be removed. Choose another.`,
+    );
+  }
+  const stored = await findConnection(id);
+  if (stored?.origin === 'flag') {
+    const { connection } = await draftConnection(id, input);
+    if ((['url', 'username', 'allowWrites'] as const).some((field) => connection[field] !== stored[field])) {
+      const message = `The address, user and writes of "${id}" come from --clickhouse and --allow-writes. Change those, and restart.`;
+      throw new CodedError('BAD_REQUEST', message);
+    }
+  }
+  return saveConnection(id, input);
 }
 
 /** Forgets the connection with its history, datasets and charts. Nothing in the warehouse is touched. */
@@ -75,6 +105,7 @@ export async function deleteConnection(id: string): Promise<void> {
 
 export function assertWritesAllowed(connection: Connection): void {
   if (connection.allowWrites) return;
-  const remedy = connection.origin === 'flag' ? 'Start Viewkeeper with --allow-writes' : 'An admin can allow writes in Settings';
+  const remedy =
+    connection.origin === 'flag' ? 'Start Viewkeeper with --allow-writes' : 'An admin can allow writes in Settings';
   throw new CodedError('WRITES_NOT_ALLOWED', `Connection "${connection.id}" is read-only. ${remedy}.`);
 }

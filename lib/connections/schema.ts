@@ -11,7 +11,10 @@ const options = {
   caCertificate: z.string().max(100_000).nullable().describe('PEM, for a certificate signed by a private authority'),
   databases: z.array(z.string().min(1).max(255)).max(1000).describe('The databases to watch; all when empty'),
   allowWrites: z.boolean(),
-  ownDatabase: z.string().regex(/^[A-Za-z_]\w{0,62}$/, 'Use letters, digits and "_"').describe('Where managed views are built'),
+  ownDatabase: z
+    .string()
+    .regex(/^[A-Za-z_]\w{0,62}$/, 'Use letters, digits and "_"')
+    .describe('Where managed views are built'),
   scanIntervalSeconds: z.int().min(2).max(86_400),
   maxConcurrentQueries: z.int().min(2).max(64),
   paused: z.boolean().describe('While true, nothing is sent to the warehouse in the background'),

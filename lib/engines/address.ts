@@ -1,7 +1,8 @@
 import { CodedError } from '@/lib/core/errors';
 import type { Endpoint } from './warehouse';
 
-const FORM = 'Write it as http(s)://user:password@host:port, with any special characters in the password percent-encoded.';
+const FORM =
+  'Write it as http(s)://user:password@host:port, with any special characters in the password percent-encoded.';
 
 /** Splits `http(s)://user:password@host:port`. No message repeats the text, as it may hold a password. */
 export function parseAddress(text: string): Endpoint {

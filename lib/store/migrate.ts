@@ -15,9 +15,14 @@ export async function migrate(url: string): Promise<void> {
   const transaction = await client.transaction('write');
   try {
     await transaction.execute('CREATE TABLE IF NOT EXISTS "_migrations" ("name" TEXT PRIMARY KEY)');
-    const applied = (await transaction.execute('SELECT "name" FROM "_migrations"')).rows.map((row) => row.name as string);
+    const applied = (await transaction.execute('SELECT "name" FROM "_migrations"')).rows.map(
+      (row) => row.name as string,
+    );
     if (applied.some((name) => !known.includes(name))) {
-      throw new CodedError('UNAVAILABLE', 'The store was written by a newer Viewkeeper. Upgrade, or use another --data-dir.');
+      throw new CodedError(
+        'UNAVAILABLE',
+        'The store was written by a newer Viewkeeper. Upgrade, or use another --data-dir.',
+      );
     }
     for (const name of known.filter((file) => !applied.includes(file))) {
       await transaction.executeMultiple(readFileSync(path.join(dir, name), 'utf8'));

@@ -134,7 +134,11 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
   }
 
   const query = <Row>(statement: Sql, options: QueryOptions): Promise<QueryResult<Row>> =>
-    run(statement, { ...options, settings: { cancel_http_readonly_queries_on_client_close: 1, ...options.settings } }, select<Row>);
+    run(
+      statement,
+      { ...options, settings: { cancel_http_readonly_queries_on_client_close: 1, ...options.settings } },
+      select<Row>,
+    );
 
   return {
     username: endpoint.username,
@@ -170,6 +174,10 @@ function settingsFor(options: QueryOptions, profile: Profile, username: string):
       `This query needs the setting ${name} = ${value}, which user "${username}" may not change. Put it in the user's profile, or give the user readonly = 2.`,
     );
   }
-  const wanted = { max_execution_time: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, ...options.settings, ...required };
+  const wanted = {
+    max_execution_time: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+    ...options.settings,
+    ...required,
+  };
   return Object.fromEntries(Object.entries(wanted).filter(([name]) => mayChange(name)));
 }

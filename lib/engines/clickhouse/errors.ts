@@ -67,7 +67,8 @@ function explainTransport(error: unknown, url: string): string {
   if (code === 'ECONNREFUSED') {
     return `Nothing is listening at ${url}. Check that ClickHouse is running, and that this is its HTTP port (usually 8123, or 8443 with TLS).`;
   }
-  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return `The host name in ${url} does not resolve. Check its spelling.`;
+  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN')
+    return `The host name in ${url} does not resolve. Check its spelling.`;
   if (code === 'EPROTO') return `${url} does not speak TLS. Use http://, or the server's HTTPS port (usually 8443).`;
   if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
     return `The certificate of ${url} was issued for another host name. Use the name that is in the certificate.`;

@@ -1,0 +1,33 @@
+import { CodedError, messageOf } from '@/lib/core/errors';
+
+const MAX_BODY_BYTES = 1024 * 1024;
+
+/** The request with its body checked to be a JSON object, whatever type it claims: `curl -d` calls it a form. */
+export async function withJsonBody(request: Request): Promise<Request> {
+  if (request.method === 'GET' || request.method === 'HEAD') return request;
+  const body = (await readLimited(request)).trim() || '{}';
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(body);
+  } catch (error) {
+    // V8 may quote the text, which can hold a password.
+    const place = /at position \d+/.exec(messageOf(error))?.[0];
+    throw new CodedError('BAD_REQUEST', `The body is not valid JSON${place ? ` (${place})` : ''}.`);
+  }
+  if (typeof parsed !== 'object' || parsed === null || Array.isArray(parsed)) {
+    throw new CodedError('BAD_REQUEST', 'The body must be a JSON object.');
+  }
+  const headers = { 'content-type': 'application/json' };
+  return new Request(request.url, { method: request.method, headers, body, signal: request.signal });
+}
+
+async function readLimited({ body }: Request): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    size += chunk.length;
+    if (size > MAX_BODY_BYTES) throw new CodedError('TOO_LARGE', 'The body is over the limit of 1 MiB.');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString('utf8');
+}

@@ -1,0 +1,19 @@
+import { OpenAPIGenerator, type OpenAPI } from '@orpc/openapi';
+import { ZodToJsonSchemaConverter } from '@orpc/zod/zod4';
+import manifest from '@/package.json';
+import { contract } from './contract/contract';
+
+export const API_PREFIX = '/api/v1';
+
+export function openApiDocument(): Promise<OpenAPI.Document> {
+  return new OpenAPIGenerator({ schemaConverters: [new ZodToJsonSchemaConverter()] }).generate(contract, {
+    info: {
+      title: 'Viewkeeper',
+      version: manifest.version,
+      description: 'A failure is a 4xx or 5xx answer with `{code, message}`.',
+    },
+    servers: [{ url: API_PREFIX }],
+    security: [{ token: [] }],
+    components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+  });
+}

@@ -1,0 +1,68 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { isCodedError } from '@/lib/core/errors';
+import manifest from '@/package.json';
+import type { ServeOptions } from './serve';
+
+const COULD_NOT_RUN = 2;
+const CLICKHOUSE_URL = 'http(s)://user:password@host:port';
+
+/** A flag that can also be given as a VIEWKEEPER_* variable. */
+function flag(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  const variable = `VIEWKEEPER_${option.name().toUpperCase().replaceAll('-', '_')}`;
+  // Commander takes any value of a switch's variable for "on", and an empty one for a value.
+  const off = option.isBoolean() ? /^(|0|false|no|off)$/i : /^$/;
+  if (off.test(process.env[variable] ?? '')) Reflect.deleteProperty(process.env, variable);
+  return option.env(variable);
+}
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('A port is a whole number up to 65535.');
+}
+
+function parsePublicUrl(text: string): string {
+  if (/^https?:\/\/[^/?#@]+\/?$/i.test(text) && URL.canParse(text)) return new URL(text).origin;
+  throw new InvalidArgumentError('Write it as https://host or https://host:port, without a path.');
+}
+
+const program = new Command('viewkeeper').description(manifest.description).version(manifest.version).exitOverride();
+
+// Commands load their code when they run, so that `status` starts without Next or the store.
+program
+  .command('serve')
+  .description('Run the console and its worker. With no connection, run the demo')
+  .addOption(flag('--port <number>', 'port to listen on').default(3000).argParser(parsePort))
+  .addOption(flag('--host <address>', 'address to listen on').default('127.0.0.1'))
+  .addOption(flag('--data-dir <dir>', 'folder for the store and the demo').default('.viewkeeper'))
+  .addOption(flag('--clickhouse <url>', `the connection "default": ${CLICKHOUSE_URL}`))
+  .addOption(flag('--allow-writes', 'allow refreshes and rollups on that connection').default(false))
+  .addOption(
+    flag('--public-url <url>', 'the address that people use, if it is a host name or a proxy').argParser(
+      parsePublicUrl,
+    ),
+  )
+  .addOption(new Option('--dev', 'compile pages as they change').default(false).hideHelp())
+  .action(async (options: ServeOptions) => {
+    await (await import('./serve')).serve(options);
+    // Next keeps handles open that nothing can close.
+    process.exit(0);
+  });
+
+program
+  .command('status')
+  .description('Scan once and print the health of every view. Exits with 1 if any is broken, failing or stale')
+  .addOption(flag('--clickhouse <url>', CLICKHOUSE_URL).makeOptionMandatory())
+  .addOption(flag('--json', 'print JSON only').default(false))
+  .action(async (options: { clickhouse: string; json: boolean }) => {
+    process.exitCode = await (await import('./status')).runStatus(options);
+  });
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : COULD_NOT_RUN);
+  console.error(isCodedError(error) ? `viewkeeper: ${error.message}` : error);
+  process.exit(COULD_NOT_RUN);
+}

@@ -1,0 +1,63 @@
+import { once } from 'node:events';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { issueAdminLink } from '@/lib/accounts/admin-link';
+import { configureAuth } from '@/lib/accounts/auth';
+import { listConnections } from '@/lib/connections/connections';
+import { applyFlagConnection } from '@/lib/connections/flag-connection';
+import { isCodedError } from '@/lib/core/errors';
+import { removeDemoFiles, startDemo, type Demo } from '@/lib/demo/demo';
+import { parseAddress } from '@/lib/engines/address';
+import { closeStore, openStore } from '@/lib/store/open';
+import { runWorker } from '@/lib/worker/worker';
+import { readEnvironment } from './environment';
+import { listen, type HttpOptions } from './http-server';
+
+export interface ServeOptions extends HttpOptions {
+  dataDir: string;
+  clickhouse?: string;
+  allowWrites: boolean;
+}
+
+// Refreshes survive being cut short, so a slow one need not hold up Ctrl-C.
+const WIND_DOWN_MS = 3000;
+
+/** Settles after a signal to stop. */
+export async function serve(options: ServeOptions): Promise<void> {
+  const { secret, adminToken } = readEnvironment(process.env);
+  if (options.clickhouse !== undefined) parseAddress(options.clickhouse);
+  const dataDir = path.resolve(options.dataDir);
+  const http = await listen(options);
+
+  await openStore(dataDir, secret);
+  configureAuth({ baseUrl: http.baseUrl, adminToken });
+  await applyFlagConnection(options.clickhouse, options.allowWrites);
+  const demo = await startDemoIfWanted(path.join(dataDir, 'demo'));
+
+  const stopping = new AbortController();
+  const background = Promise.all([runWorker(stopping.signal), demo?.run(stopping.signal)]);
+  await http.open();
+  console.log(`\nViewkeeper is running at ${http.baseUrl}`);
+  console.log(`Sign in as admin (this link works once): ${await issueAdminLink(http.baseUrl)}\n`);
+
+  await Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+  http.close();
+  stopping.abort();
+  await Promise.race([background.then(closeStore), sleep(WIND_DOWN_MS)]);
+  await demo?.stop();
+}
+
+async function startDemoIfWanted(dir: string): Promise<Demo | undefined> {
+  const connections = await listConnections();
+  if (!connections.some(({ origin }) => origin === 'demo')) {
+    await removeDemoFiles(dir);
+    if (connections.length > 0) return undefined;
+  }
+  try {
+    return await startDemo(dir, (step) => console.log(`Demo: ${step}`));
+  } catch (error) {
+    if (!isCodedError(error, 'UNAVAILABLE')) throw error;
+    console.error(`The demo cannot run. ${error.message}\nSign in, and add your own ClickHouse in Settings.`);
+    return undefined;
+  }
+}

@@ -1,0 +1,55 @@
+import { flushQueryLog, pruneQueryLog } from '@/lib/charts/query-log';
+import { listConnections } from '@/lib/connections/connections';
+import type { Connection } from '@/lib/connections/schema';
+import { pruneHistory } from '@/lib/monitor/retention';
+import { scanConnection } from '@/lib/monitor/scan';
+import { runNextRefresh } from '@/lib/refresh/queue';
+import { queueDueRefreshes } from '@/lib/refresh/scheduler';
+import { logFailure, repeat } from './repeat';
+import { isScanDue, type LastScan } from './scan-schedule';
+
+const SECOND = 1000;
+
+/** The background jobs of `serve`. Settles once `signal` has aborted and they have wound down. */
+export async function runWorker(signal: AbortSignal): Promise<void> {
+  await Promise.all([
+    keepScanning(signal),
+    repeat('schedule refreshes', SECOND, signal, queueDueRefreshes),
+    repeat('refresh', SECOND / 2, signal, async () => {
+      while (!signal.aborted && (await runNextRefresh(signal)));
+    }),
+    repeat('log chart queries', 2 * SECOND, signal, flushQueryLog),
+    repeat('prune history', 600 * SECOND, signal, async () => {
+      await pruneHistory();
+      await pruneQueryLog();
+    }),
+  ]);
+  await flushQueryLog();
+}
+
+/** Each connection is scanned on its own, so a slow warehouse delays no other. */
+async function keepScanning(signal: AbortSignal): Promise<void> {
+  const lastScans = new Map<string, LastScan>();
+  const running = new Map<string, Promise<void>>();
+
+  async function scan({ id, version }: Connection): Promise<void> {
+    const startedAt = Date.now();
+    let failuresInARow = 0;
+    try {
+      await scanConnection(id);
+    } catch (error) {
+      failuresInARow = (lastScans.get(id)?.failuresInARow ?? 0) + 1;
+      logFailure(`scan ${id}`, error);
+    }
+    lastScans.set(id, { version, failuresInARow, endedAt: Date.now(), durationMs: Date.now() - startedAt });
+    running.delete(id);
+  }
+
+  await repeat('schedule scans', SECOND / 2, signal, async () => {
+    for (const connection of await listConnections()) {
+      if (running.has(connection.id) || !isScanDue(connection, lastScans.get(connection.id), Date.now())) continue;
+      running.set(connection.id, scan(connection));
+    }
+  });
+  await Promise.all(running.values());
+}
