@@ -1,1 +1,28 @@
-export const chartsContract = {};
+import { z } from 'zod';
+import { chartSchema, savedChartSchema } from '@/lib/charts/schema';
+import { querySchema } from '@/lib/datasets/query-schema';
+import { nameSchema, versionInput } from '@/lib/datasets/schema';
+import { answerSchema } from '@/lib/rollups/schema';
+import { byName, done, nextCursor, pageInput, route } from './route';
+
+export const chartsContract = {
+  list: route('viewer', 'GET', '/charts', 'The charts that the caller may use, with their heat')
+    .input(z.object({ ...pageInput, dataset: z.string().max(100).optional() }))
+    .output(z.object({ charts: z.array(savedChartSchema), nextCursor })),
+
+  get: route('viewer', 'GET', '/charts/{name}', 'A chart').input(byName).output(savedChartSchema),
+
+  save: route('analyst', 'PUT', '/charts/{name}', 'Save a chart')
+    .input(chartSchema.extend({ name: nameSchema, ...versionInput }))
+    .output(savedChartSchema),
+
+  remove: route('analyst', 'DELETE', '/charts/{name}', 'Delete a chart that is on no dashboard')
+    .input(byName)
+    .output(done),
+
+  query: route('viewer', 'POST', '/query', 'Answer a query, from a rollup where one can')
+    .input(
+      querySchema.extend({ chart: z.string().max(100).optional().describe('The chart whose heat it counts towards') }),
+    )
+    .output(answerSchema),
+};

@@ -35,3 +35,16 @@ export const connectionInput = { connection: z.string().max(63) };
 export const viewInput = { ...connectionInput, id: z.string().max(1000).describe('database.name, unquoted') };
 
 export const done = z.object({ ok: z.literal(true) });
+
+/** Spread into the input of every history. */
+export const rangeInput = {
+  rangeSeconds: z.coerce
+    .number<number>()
+    .int()
+    .min(60)
+    .max(366 * 86_400)
+    .default(86_400)
+    .describe('How far back to look; the answer starts later when there is less history'),
+};
+
+export const byName = z.object({ name: z.string().max(1000) });

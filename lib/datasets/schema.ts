@@ -1,0 +1,128 @@
+import { z } from 'zod';
+
+/** Of a dataset, chart or dashboard. It appears in addresses and in comma-separated lists. */
+export const nameSchema = z
+  .string()
+  .regex(
+    /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_ .-]{0,99}$/u,
+    'Use up to 100 letters, digits, spaces, ".", "-" and "_", starting with a letter or digit',
+  );
+
+export const fieldNameSchema = z.string().min(1).max(200);
+
+export const versionInput = { version: z.int().min(0).optional().describe('The version being changed; 0 if new') };
+
+export const savedFields = { name: z.string(), version: z.int(), updatedAt: z.iso.datetime() };
+
+function isTimeZone(name: string): boolean {
+  try {
+    // Intl also takes offsets such as +02:00, which ClickHouse does not.
+    return /^[A-Za-z]/.test(name) && Boolean(new Intl.DateTimeFormat('en', { timeZone: name }));
+  } catch {
+    return false;
+  }
+}
+
+export const timeZoneSchema = z
+  .string()
+  .max(64)
+  .refine(isTimeZone, {
+    error: ({ input }) => `"${String(input)}" is not a time zone. Use an IANA name, such as Europe/Paris`,
+  });
+
+export const AGGREGATES = ['count', 'sum', 'min', 'max', 'avg', 'countDistinct', 'approxDistinct', 'quantile'] as const;
+export const EPOCH_UNITS = ['s', 'ms', 'us', 'ns'] as const;
+export const FORMATS = ['number', 'percent', 'bytes', 'seconds', 'currency'] as const;
+
+const expression = z.string().min(1).max(10_000);
+const label = z.string().min(1).max(200).optional().describe('Shown instead of the name');
+
+const node = {
+  table: z.string().min(1).max(1000).optional().describe('database.name, unquoted'),
+  sql: z.string().min(1).max(100_000).optional().describe('One SELECT, instead of a table'),
+};
+
+const joinSchema = z.strictObject({
+  alias: fieldNameSchema,
+  ...node,
+  type: z.enum(['left', 'inner']).default('left'),
+  on: z
+    .array(z.tuple([expression, expression]))
+    .min(1)
+    .max(16)
+    .describe('Pairs that must be equal: one side from earlier tables, the other from this one'),
+});
+
+export const dimensionSchema = z.strictObject({
+  sql: expression,
+  epoch: z.enum(EPOCH_UNITS).optional().describe('For a time kept as an integer'),
+  label,
+});
+
+export const measureSchema = z.strictObject({
+  agg: z.enum(AGGREGATES).optional(),
+  sql: expression.optional().describe('What is aggregated; a count without it counts rows'),
+  where: expression.optional().describe('Only the rows for which this holds'),
+  level: z.number().min(0).max(1).optional().describe('Of a quantile'),
+  formula: expression.optional().describe('An expression over other measures, instead of agg'),
+  label,
+  format: z.enum(FORMATS).optional().describe('percent shows 0.25 as 25%; currency takes its ISO code from unit'),
+  unit: z.string().min(1).max(20).optional(),
+});
+
+export const datasetSchema = z.strictObject({
+  connection: z.string().max(63),
+  title: z.string().min(1).max(200).optional(),
+  description: z.string().max(2000).optional(),
+  timezone: timeZoneSchema.default('UTC'),
+  source: z.strictObject({ alias: fieldNameSchema.default('t'), ...node }),
+  joins: z.array(joinSchema).max(32).default([]),
+  dimensions: z.record(fieldNameSchema, dimensionSchema).default({}),
+  measures: z.record(fieldNameSchema, measureSchema),
+  maxStalenessSeconds: z
+    .int()
+    .min(0)
+    .max(31_536_000)
+    .optional()
+    .describe('Lets a rollup answer without the writes of at most this many seconds'),
+});
+
+export const VALUE_KINDS = ['time', 'number', 'string', 'boolean', 'array'] as const;
+
+/** A field as the server typed it: what an editor or a chart needs to know. */
+export const fieldSchema = z.object({
+  name: z.string(),
+  role: z.enum(['dimension', 'measure']),
+  kind: z.enum(VALUE_KINDS),
+  type: z.string().describe('The ClickHouse type'),
+  label: z.string(),
+  format: z.enum(FORMATS).nullable(),
+  unit: z.string().nullable(),
+  approximate: z.boolean(),
+});
+
+export const savedDatasetSchema = z.object({ ...savedFields, ...datasetSchema.shape, fields: z.array(fieldSchema) });
+
+export const tableSummarySchema = z.object({ id: z.string(), engine: z.string(), rows: z.number().nullable() });
+
+export const tableProposalSchema = z.object({
+  columns: z.array(z.object({ name: z.string(), type: z.string() })),
+  dataset: datasetSchema.describe('A draft with a dimension or measures for each column that suits one'),
+});
+
+export const datasetCheckSchema = z.object({
+  fields: z.array(fieldSchema).describe('Empty unless the draft is valid'),
+  problems: z.array(z.object({ field: z.string().nullable(), message: z.string() })),
+});
+
+export type Aggregate = (typeof AGGREGATES)[number];
+export type EpochUnit = (typeof EPOCH_UNITS)[number];
+export type Dataset = z.infer<typeof datasetSchema>;
+export type DatasetInput = z.input<typeof datasetSchema>;
+export type Dimension = z.infer<typeof dimensionSchema>;
+export type Measure = z.infer<typeof measureSchema>;
+export type Field = z.infer<typeof fieldSchema>;
+export type SavedDataset = z.infer<typeof savedDatasetSchema>;
+export type TableSummary = z.infer<typeof tableSummarySchema>;
+export type TableProposal = z.infer<typeof tableProposalSchema>;
+export type DatasetCheck = z.infer<typeof datasetCheckSchema>;

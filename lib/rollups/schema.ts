@@ -1,0 +1,146 @@
+import { z } from 'zod';
+import { columnSchema, filterSchema, GRAINS, rowSchema } from '@/lib/datasets/query-schema';
+import { fieldNameSchema, savedFields, timeZoneSchema } from '@/lib/datasets/schema';
+
+/** It is also the name of the rollup's table. */
+export const rollupNameSchema = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w-]{0,62}$/, 'Use up to 63 letters, digits, "-" and "_", starting with a letter or digit');
+
+export const rollupSchema = z.strictObject({
+  dataset: z.string().max(100),
+  dimensions: z.array(fieldNameSchema).max(64).default([]),
+  time: z
+    .strictObject({
+      field: fieldNameSchema,
+      grain: z.enum(GRAINS),
+      timezone: timeZoneSchema.optional().describe("Of the buckets; the dataset's by default"),
+    })
+    .optional(),
+  measures: z.array(fieldNameSchema).min(1).max(200),
+  filters: z.array(filterSchema).max(100).default([]).describe('Only these rows are kept'),
+  refresh: z
+    .strictObject({
+      mode: z.enum(['onChange', 'schedule', 'manual']).default('onChange'),
+      everySeconds: z.int().min(1).max(31_536_000).optional(),
+      cron: z.string().max(100).optional(),
+    })
+    .default({ mode: 'onChange' }),
+  priority: z.int().min(-1000).max(1000).default(0).describe('Among the rollups that match, the highest answers'),
+  retentionDays: z.int().min(1).optional().describe('Not supported yet: a rollup that sets it is refused'),
+  targetLagSeconds: z.int().min(0).max(31_536_000).optional(),
+});
+
+export const REASON_CODES = [
+  'dimension-missing',
+  'measure-missing',
+  'measure-not-mergeable',
+  'field-redefined',
+  'not-deterministic',
+  'filter-not-stored',
+  'rollup-filtered',
+  'grain-too-coarse',
+  'grain-not-nested',
+  'time-zone-differs',
+  'range-within-bucket',
+  'source-differs',
+  'join-differs',
+  'not-built',
+  'stale',
+  'freshness-unknown',
+  'ragged-range',
+  'outranked',
+  'rollup-failed',
+  'query-invalid',
+] as const;
+
+export const reasonSchema = z.object({ code: z.enum(REASON_CODES), field: z.string().nullable(), message: z.string() });
+
+export const candidateSchema = z.object({
+  rollup: z.string(),
+  verdict: z.enum(['chosen', 'matches', 'rejected']),
+  reasons: z.array(reasonSchema).describe('For the chosen rollup, why part of the answer came from the source'),
+});
+
+export const ROUTE_KINDS = ['rollup', 'hybrid', 'source'] as const;
+
+export const routeSchema = z.object({
+  kind: z.enum(ROUTE_KINDS),
+  rollup: z.string().nullable(),
+  cached: z.boolean(),
+  sql: z.string(),
+  candidates: z.array(candidateSchema),
+  stalenessSeconds: z
+    .number()
+    .describe('The answer may lack the writes of this many seconds; 0 unless the dataset allows it'),
+});
+
+export const answerSchema = z.object({
+  rows: z.array(rowSchema),
+  columns: z.array(columnSchema),
+  truncated: z.boolean().describe('True when the default limit cut the rows'),
+  timezone: z.string().describe('Of the times in the rows'),
+  route: routeSchema,
+  durationMs: z.number().describe('Routing included'),
+  readRows: z.number(),
+  readBytes: z.number(),
+});
+
+export const savedRollupSchema = z.object({
+  ...savedFields,
+  ...rollupSchema.shape,
+  connection: z.string(),
+  id: z.string().describe('Its id among the views'),
+  build: z.object({
+    state: z.enum(['queued', 'building', 'ready', 'failed']).describe('Of the first build of this definition'),
+    progress: z.number().nullable(),
+    error: z.string().nullable(),
+  }),
+});
+
+export const coverageSchema = z.object({ chart: z.string(), covered: z.boolean(), reasons: z.array(reasonSchema) });
+
+export const suggestionSchema = z.object({ rollup: rollupSchema, charts: z.array(coverageSchema) });
+
+const chartNames = z.array(z.string().max(100)).max(200);
+
+export const suggestInputSchema = z.strictObject({ charts: chartNames.min(1) });
+
+export const previewInputSchema = rollupSchema.partial({ dataset: true, measures: true }).extend({
+  charts: chartNames
+    .optional()
+    .describe('Alone, previews the rollup that covers them. With a rollup, limits the charts reported on'),
+  name: z.string().max(100).optional().describe('The rollup being edited, which the draft does not duplicate'),
+  exact: z.boolean().default(false),
+});
+
+export const WARNING_CODES = ['nearly-source-size', 'unaligned-source', 'duplicate', 'read-only'] as const;
+
+export const previewSchema = z.object({
+  rollup: rollupSchema,
+  rows: z.number(),
+  exact: z.boolean(),
+  sourceRows: z.number(),
+  share: z.number().nullable().describe('rows / sourceRows'),
+  bytes: z.number().nullable().describe('Always an estimate, before compression'),
+  partitions: z.int(),
+  sampledPartitions: z.int(),
+  hitRate: z.number().nullable().describe("The share of the dataset's logged queries that it covers"),
+  replayedQueries: z.int(),
+  charts: z.array(coverageSchema),
+  sample: z.object({ columns: z.array(columnSchema), rows: z.array(rowSchema) }),
+  warnings: z.array(z.object({ code: z.enum(WARNING_CODES), message: z.string() })),
+  sql: z.string(),
+});
+
+export type Rollup = z.infer<typeof rollupSchema>;
+export type RollupInput = z.input<typeof rollupSchema>;
+export type SavedRollup = z.infer<typeof savedRollupSchema>;
+export type Reason = z.infer<typeof reasonSchema>;
+export type Candidate = z.infer<typeof candidateSchema>;
+export type Route = z.infer<typeof routeSchema>;
+export type Answer = z.infer<typeof answerSchema>;
+export type Coverage = z.infer<typeof coverageSchema>;
+export type Suggestion = z.infer<typeof suggestionSchema>;
+export type PreviewInput = z.infer<typeof previewInputSchema>;
+export type Preview = z.infer<typeof previewSchema>;
