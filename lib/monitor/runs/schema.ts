@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { noticeSchema } from '../schema';
+
+const instant = z.iso.datetime();
+
+export const RUN_STATUSES = ['queued', 'running', 'succeeded', 'failed', 'cancelled'] as const;
+export const runStatusSchema = z.enum(RUN_STATUSES);
+
+export const runSchema = z.object({
+  id: z.string(),
+  view: z.string(),
+  status: runStatusSchema,
+  trigger: z
+    .string()
+    .describe(
+      '"insert"; "server" for a refresh that ClickHouse ran, on schedule or on request; or, for a managed view, "build", "change", "schedule" or "manual"',
+    ),
+  startedAt: instant.describe('While queued, when it was queued. For inserts, the start of their bucket'),
+  durationMs: z.number().nullable().describe('For inserts, the time that they spent in this view, together'),
+  partitions: z.array(z.string()).nullable().describe('The source partitions it rebuilds; null when not by partition'),
+  progress: z.number().nullable(),
+  readRows: z.number().nullable(),
+  writtenRows: z.number().nullable(),
+  memoryBytes: z.number().nullable().describe('The peak'),
+  queryId: z.string().nullable().describe('For inserts, that of the last to fail, or else of the last'),
+  error: z.string().nullable(),
+  attempt: z.number().nullable().describe('2 for the first retry; null when the warehouse does not say'),
+  inserts: z.number().nullable().describe('Incremental views only: how many inserts the bucket holds'),
+  failedInserts: z.number().nullable(),
+  bucketSeconds: z.number().nullable().describe('The length of a bucket of inserts'),
+  count: z.number().describe('Above 1 when older refreshes with this outcome were thinned into this, their last'),
+});
+
+const runCounts = z.object({
+  succeeded: z.number().describe('Refreshes'),
+  failed: z.number().describe('Refreshes'),
+  cancelled: z.number().describe('Refreshes'),
+  running: z.number().describe('Refreshes'),
+  inserts: z.number().describe('Inserts that went through an incremental view, the failed ones included'),
+  failedInserts: z.number(),
+});
+
+const runPoint = runCounts.extend({ at: instant });
+
+export const runTimelineSchema = z.object({
+  from: instant,
+  to: instant,
+  stepSeconds: z.number(),
+  totals: runCounts,
+  points: z.array(runPoint).describe('Evenly spaced, oldest first; empty when there is no run in the range'),
+  views: z
+    .array(z.object({ view: z.string(), totals: runCounts, points: z.array(runPoint) }))
+    .describe('One lane for each view that ran, most failures first, with only the steps in which it ran'),
+  notices: z.array(noticeSchema).describe('Which runs are missing from the history, and why'),
+});
+
+export type RunStatus = z.infer<typeof runStatusSchema>;
+export type Run = z.infer<typeof runSchema>;
+export type RunCounts = z.infer<typeof runCounts>;
+export type RunTimeline = z.infer<typeof runTimelineSchema>;
