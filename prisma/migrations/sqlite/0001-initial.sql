@@ -77,6 +77,41 @@ CREATE TABLE "Lease" (
 );
 
 -- CreateTable
+CREATE TABLE "ManagedView" (
+    "key" TEXT NOT NULL PRIMARY KEY,
+    "connectionId" TEXT NOT NULL,
+    "viewId" TEXT NOT NULL,
+    "database" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "origin" TEXT NOT NULL,
+    "spec" JSONB NOT NULL,
+    "refresh" JSONB NOT NULL,
+    "targetLagSeconds" INTEGER,
+    "generation" INTEGER NOT NULL DEFAULT 1,
+    "ledgerRevision" INTEGER NOT NULL DEFAULT 0,
+    "tableShape" TEXT,
+    "refreshedAt" DATETIME,
+    "dueAt" DATETIME,
+    "failures" INTEGER NOT NULL DEFAULT 0,
+    "heldUntil" DATETIME,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "ManagedView_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "LedgerEntry" (
+    "viewKey" TEXT NOT NULL,
+    "partitionId" TEXT NOT NULL,
+    "inFlight" BOOLEAN NOT NULL,
+    "own" JSONB,
+    "sources" JSONB NOT NULL,
+    "others" JSONB NOT NULL,
+
+    PRIMARY KEY ("viewKey", "partitionId"),
+    CONSTRAINT "LedgerEntry_viewKey_fkey" FOREIGN KEY ("viewKey") REFERENCES "ManagedView" ("key") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "Run" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "connectionId" TEXT NOT NULL,
@@ -92,7 +127,75 @@ CREATE TABLE "Run" (
     "memoryBytes" REAL,
     "queryId" TEXT,
     "error" TEXT,
-    CONSTRAINT "Run_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+    "attempt" INTEGER,
+    "inserts" REAL,
+    "failedInserts" REAL,
+    "bucketSeconds" INTEGER NOT NULL DEFAULT 0,
+    "count" INTEGER NOT NULL DEFAULT 1,
+    "managedViewKey" TEXT,
+    CONSTRAINT "Run_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "Run_managedViewKey_fkey" FOREIGN KEY ("managedViewKey") REFERENCES "ManagedView" ("key") ON DELETE SET NULL ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "LogCursor" (
+    "connectionId" TEXT NOT NULL,
+    "stream" TEXT NOT NULL,
+    "position" JSONB,
+    "notice" JSONB,
+
+    PRIMARY KEY ("connectionId", "stream"),
+    CONSTRAINT "LogCursor_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "LastPush" (
+    "connectionId" TEXT NOT NULL,
+    "viewId" TEXT NOT NULL,
+    "lastSuccessAt" DATETIME,
+    "lastFailureAt" DATETIME,
+    "error" TEXT,
+
+    PRIMARY KEY ("connectionId", "viewId"),
+    CONSTRAINT "LastPush_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "CountedView" (
+    "connectionId" TEXT NOT NULL,
+    "viewId" TEXT NOT NULL,
+    "countedFrom" DATETIME NOT NULL,
+    "lastReadAt" DATETIME,
+    "downstream" JSONB NOT NULL,
+    "missesUnknown" TEXT,
+
+    PRIMARY KEY ("connectionId", "viewId"),
+    CONSTRAINT "CountedView_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "UsageBucket" (
+    "connectionId" TEXT NOT NULL,
+    "viewId" TEXT NOT NULL,
+    "startAt" DATETIME NOT NULL,
+    "seconds" INTEGER NOT NULL,
+    "hits" REAL NOT NULL,
+    "misses" REAL NOT NULL,
+    "shapes" JSONB NOT NULL,
+
+    PRIMARY KEY ("connectionId", "viewId", "startAt"),
+    CONSTRAINT "UsageBucket_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "QueryShape" (
+    "connectionId" TEXT NOT NULL,
+    "shape" TEXT NOT NULL,
+    "sql" TEXT NOT NULL,
+    "lastSeenAt" DATETIME NOT NULL,
+
+    PRIMARY KEY ("connectionId", "shape"),
+    CONSTRAINT "QueryShape_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateIndex
@@ -111,6 +214,12 @@ CREATE INDEX "Account_userId_idx" ON "Account"("userId");
 CREATE INDEX "Verification_identifier_idx" ON "Verification"("identifier");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "ManagedView_connectionId_viewId_key" ON "ManagedView"("connectionId", "viewId");
+
+-- CreateIndex
+CREATE INDEX "Run_connectionId_bucketSeconds_startedAt_idx" ON "Run"("connectionId", "bucketSeconds", "startedAt");
+
+-- CreateIndex
 CREATE INDEX "Run_connectionId_viewId_startedAt_idx" ON "Run"("connectionId", "viewId", "startedAt");
 
 -- CreateIndex
@@ -118,3 +227,9 @@ CREATE INDEX "Run_connectionId_startedAt_idx" ON "Run"("connectionId", "startedA
 
 -- CreateIndex
 CREATE INDEX "Run_status_idx" ON "Run"("status");
+
+-- CreateIndex
+CREATE INDEX "UsageBucket_connectionId_startAt_idx" ON "UsageBucket"("connectionId", "startAt");
+
+-- CreateIndex
+CREATE INDEX "UsageBucket_connectionId_seconds_startAt_idx" ON "UsageBucket"("connectionId", "seconds", "startAt");
