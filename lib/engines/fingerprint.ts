@@ -1,0 +1,87 @@
+import type { TableRef } from '@/lib/sql/table-ref';
+
+/** What identifies the content of one partition at one moment. It is stored as it is, and stands on its own. */
+export interface Fingerprint {
+  tableUuid: string;
+  /** Digest of the table's columns, engine and keys. */
+  definition: string;
+  /** Digest of the table's row policies: empty without any, null when they cannot be read. */
+  policies: string | null;
+  /** Epoch seconds, good to about one. Null where a restart cannot make block numbers repeat. */
+  serverStart: number | null;
+  /** A mutation was unfinished. */
+  mutating: boolean;
+  /** Includes rows that a lightweight delete has only masked. */
+  rows: number;
+  minBlock: number;
+  maxBlock: number;
+  /** The block range with empty parts included, which a merge may widen the range above to. */
+  outerBlocks: [number, number];
+  /** Block number of the last mutation or lightweight update that passed over it; 0 if none did. */
+  mutation: number;
+  /** Block number of its last patch part; 0 without any. */
+  patch: number;
+  /** Digest of its parts' file hashes, patch parts included. */
+  hash: string;
+  parts: number;
+  /** Sum of its parts' merge levels. */
+  levels: number;
+  /** Parts with rows masked by a lightweight delete. */
+  maskedParts: number;
+  smallestPartRows: number;
+}
+
+export interface LivePartition {
+  id: string;
+  /** The partition key's value, as ClickHouse prints it. */
+  value: string;
+  bytes: number;
+  /** When its newest part was written, in epoch milliseconds. Merges and mutations write parts too. */
+  modifiedAt: number;
+  /** The same over parts that no merge or mutation wrote, so a time at which rows really arrived; null without any. */
+  insertedAt: number | null;
+  /** The range of the partition key's date or time column, in epoch milliseconds; null without one. A date is its UTC midnight. */
+  minTime: number | null;
+  maxTime: number | null;
+  fingerprint: Fingerprint;
+}
+
+export interface PartitionedTable {
+  kind: 'partitioned';
+  table: TableRef;
+  uuid: string;
+  engine: string;
+  definition: string;
+  /** Rows can expire by TTL. */
+  expiresRows: boolean;
+  /** Merges fold or drop rows: the Replacing, Summing, Aggregating and Collapsing engines. */
+  foldsRows: boolean;
+  /** Why the content can change without any trace in the fingerprints, if it can. */
+  blindSpot: string | null;
+  unfinishedMutations: number;
+  /** By partition id; only those that hold rows. */
+  partitions: ReadonlyMap<string, LivePartition>;
+}
+
+/** `missing`: there is no such table, or the user cannot see it. `opaque`: its changes cannot be told. */
+export interface UnreadableTable {
+  kind: 'missing' | 'opaque';
+  table: TableRef;
+  reason: string;
+}
+
+export type LiveTable = PartitionedTable | UnreadableTable;
+
+export interface FingerprintNotice {
+  code: 'parts-denied' | 'mutations-denied' | 'row-policies-denied';
+  message: string;
+  remedy: string;
+}
+
+export interface LiveFingerprints {
+  /** The server's clock, in epoch milliseconds. */
+  readAt: number;
+  /** By table id, with an entry for every table asked for. */
+  tables: ReadonlyMap<string, LiveTable>;
+  notices: FingerprintNotice[];
+}
