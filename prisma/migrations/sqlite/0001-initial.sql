@@ -134,7 +134,7 @@ CREATE TABLE "Run" (
     "count" INTEGER NOT NULL DEFAULT 1,
     "managedViewKey" TEXT,
     CONSTRAINT "Run_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
-    CONSTRAINT "Run_managedViewKey_fkey" FOREIGN KEY ("managedViewKey") REFERENCES "ManagedView" ("key") ON DELETE SET NULL ON UPDATE CASCADE
+    CONSTRAINT "Run_managedViewKey_fkey" FOREIGN KEY ("managedViewKey") REFERENCES "ManagedView" ("key") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -227,6 +227,9 @@ CREATE INDEX "Run_connectionId_startedAt_idx" ON "Run"("connectionId", "startedA
 
 -- CreateIndex
 CREATE INDEX "Run_status_idx" ON "Run"("status");
+
+-- CreateIndex
+CREATE INDEX "Run_managedViewKey_status_idx" ON "Run"("managedViewKey", "status");
 
 -- CreateIndex
 CREATE INDEX "UsageBucket_connectionId_startAt_idx" ON "UsageBucket"("connectionId", "startAt");
