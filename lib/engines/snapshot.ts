@@ -1,0 +1,88 @@
+import type { TableRef } from '@/lib/sql/table-ref';
+
+// Every time here is in milliseconds since the epoch, by the warehouse's clock.
+
+/** Something that could not be read. The rest of a scan goes on without it. */
+export interface Notice {
+  code: string;
+  message: string;
+  remedy: string;
+}
+
+export type Section<T> = { ok: true; value: T } | { ok: false; notice: Notice };
+
+/** Something that is defined in terms of other tables. */
+export interface Definition extends TableRef {
+  type: 'materializedView' | 'plainView' | 'dictionary';
+  uuid: string;
+  /** The CREATE statement. */
+  text: string;
+  /** When it was created or last altered, cut to the second. */
+  definedAt: number;
+  /** Null when the server does not say. */
+  target: TableRef | null;
+  /** The tables that a dictionary is loaded from. */
+  loadsFrom: TableRef[];
+}
+
+export interface TableInfo extends TableRef {
+  uuid: string;
+  engine: string;
+  /** `parts`: its changes can be followed. `none`: it keeps no rows. `opaque`: it has rows, but says nothing of changes. */
+  storage: 'parts' | 'none' | 'opaque';
+  /** Merges may remove all the rows of a key. */
+  collapses: boolean;
+  /** Null when they cannot be told. */
+  columns: string[] | null;
+  partitionKey: string;
+  rows: number | null;
+  bytes: number | null;
+  /** Ids of the views that an insert into it fires. */
+  triggers: string[];
+}
+
+export interface RefreshStatus {
+  view: TableRef;
+  state: 'scheduled' | 'running' | 'stopped' | 'waiting' | 'missingDependencies';
+  /** The start of the last good run, cut to the second. */
+  lastSuccessAt: number | null;
+  lastSuccessDurationMs: number | null;
+  /** The end of the last attempt, or its start while it runs. */
+  lastAttemptAt: number | null;
+  nextAt: number | null;
+  /** Why the last attempt failed, without its stack trace. A cancelled attempt has none. */
+  error: string | null;
+  cancelled: boolean;
+  progress: number | null;
+  readRows: number | null;
+  writtenRows: number | null;
+}
+
+export interface Server {
+  now: number;
+  startedAt: number;
+  version: string;
+  /** The columns of the system tables that a scan reads, for those that exist and that the user may see. */
+  systemColumns: ReadonlyMap<string, ReadonlySet<string>>;
+}
+
+export interface Visibility {
+  /** Whether the table would be listed if it existed. Without a name: whether all of the database would. */
+  covers: (database: string, name?: string) => boolean;
+  /** The statement that would make it so. */
+  grantFor: (database: string | null, name?: string) => string;
+}
+
+/** What exists. Maps are keyed by `tableId`. */
+export interface Schema extends Server {
+  /** From every database, watched or not. */
+  definitions: ReadonlyMap<string, Definition>;
+  /** The tables that watched views read or write. */
+  tables: ReadonlyMap<string, TableInfo>;
+  visibility: Visibility;
+}
+
+export interface Snapshot extends Schema {
+  /** Null when they could not be read. */
+  refreshes: ReadonlyMap<string, RefreshStatus> | null;
+}
