@@ -47,7 +47,12 @@ export default {
     ),
     rule('sql-is-pure', { path: '^lib/sql/' }, { dependencyTypes: ['core'] }),
     rule('only-engines-talk-to-clickhouse', { pathNot: '^lib/engines/' }, { path: '@clickhouse/client' }),
-    rule('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    // A grammar is mutually recursive.
+    rule(
+      'no-cycles',
+      { pathNot: '^lib/sql/(parser|printer)/' },
+      { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    ),
     rule('imports-resolve', {}, { couldNotResolve: true }),
   ],
   options: {

@@ -5,7 +5,7 @@ import { DataType, load, open } from 'ffi-rs';
 
 const [dataDir, configFile] = process.argv.slice(2);
 const LISTEN_FOREVER =
-  'SYSTEM START LISTEN QUERIES ALL; SELECT sleepEachRow(1) FROM numbers(1e10) SETTINGS max_block_size=1 FORMAT Null';
+  'SYSTEM START LISTEN HTTP; SELECT sleepEachRow(1) FROM numbers(1e10) SETTINGS max_block_size=1 FORMAT Null';
 const argv = ['clickhouse', `--path=${dataDir}`, `--config-file=${configFile}`, '--query', LISTEN_FOREVER];
 
 // An orderly exit crashes inside the library, and ClickHouse's files survive a kill.
