@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { ClickHouseLogLevel, createClient, parseError, type BaseQueryParams } from '@clickhouse/client';
 import pLimit from 'p-limit';
 import { CodedError } from '@/lib/core/errors';
-import { render, sql, type Sql } from '@/lib/sql/template';
+import { literal, render, sql, type Sql } from '@/lib/sql/template';
 import {
   queryIdPrefix,
   type CommandResult,
@@ -16,8 +16,12 @@ import { explainFailure } from './errors';
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const DEFAULT_CONCURRENCY = 8;
-const PROFILE_TIMEOUT_SECONDS = 10;
+const SHORT_TIMEOUT_SECONDS = 10;
 const PROFILE_LIFE_MS = 60_000;
+// A read can then write nothing whatever its text, and stops when Viewkeeper hangs up or dies.
+const READ_SETTINGS = { readonly: 2, cancel_http_readonly_queries_on_client_close: 1 };
+
+const cancelled = (): CodedError => new CodedError('CANCELLED', 'The query was cancelled.');
 
 interface JsonAnswer<Row> {
   meta: { name: string; type: string }[];
@@ -59,24 +63,35 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
     const deadline = AbortSignal.timeout((seconds + 2) * 1000);
     const signal = options.signal ? AbortSignal.any([options.signal, deadline]) : deadline;
     const { text, params } = render(statement);
+    const queryId = queryIdPrefix(options.purpose) + (options.querySuffix ?? randomUUID());
+    if (signal.aborted) throw cancelled();
     try {
-      signal.throwIfAborted();
       return await send({
         query: text,
         query_params: params,
-        query_id: queryIdPrefix(options.purpose) + (options.querySuffix ?? randomUUID()),
-        clickhouse_settings: options.settings as Call['clickhouse_settings'],
+        query_id: queryId,
+        // Without waiting, a failure after the headers were sent passes for success, or for a lost connection.
+        clickhouse_settings: { ...options.settings, wait_end_of_query: 1 },
         abort_signal: signal,
         use_multipart_params_auto: true,
       });
     } catch (error) {
-      if (options.signal?.aborted) throw new CodedError('CANCELLED', 'The query was cancelled.');
+      if (options.signal?.aborted) {
+        kill(queryId);
+        throw cancelled();
+      }
       if (deadline.aborted) {
         const message = `${endpoint.url} did not answer within ${seconds} seconds. Check the address, any firewall, and the server's load.`;
         throw new CodedError('WAREHOUSE_UNREACHABLE', message);
       }
       throw explainFailure(error, endpoint);
     }
+  }
+
+  /** Hanging up stops neither a write nor a `readonly=1` user's query. A user who may not kill has the timeout. */
+  function kill(queryId: string): void {
+    const statement = sql`KILL QUERY WHERE query_id = ${literal(queryId)} ASYNC`;
+    attempt(statement, { purpose: 'action', timeoutSeconds: SHORT_TIMEOUT_SECONDS }, execute).catch(() => undefined);
   }
 
   async function select<Row>(call: Call): Promise<QueryResult<Row>> {
@@ -94,9 +109,7 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
 
   async function execute(call: Call): Promise<CommandResult> {
     const startedAt = performance.now();
-    // Without waiting, a failure after the headers were sent would pass for success.
-    const clickhouse_settings = { ...call.clickhouse_settings, wait_end_of_query: 1 as const };
-    const { summary } = await client.command({ ...call, clickhouse_settings });
+    const { summary } = await client.command(call);
     const memory = (summary as { memory_usage?: string } | undefined)?.memory_usage;
     return {
       queryId: call.query_id,
@@ -112,7 +125,7 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
     const { rows } = await attempt(
       sql`SELECT name, value, readonly FROM system.settings
           WHERE changed OR (readonly AND getSetting('readonly') != 1) OR name = 'readonly'`,
-      { purpose: 'check', timeoutSeconds: PROFILE_TIMEOUT_SECONDS },
+      { purpose: 'check', timeoutSeconds: SHORT_TIMEOUT_SECONDS },
       select<{ name: string; value: string; readonly: number }>,
     );
     const values = new Map(rows.map(({ name, value }) => [name, value]));
@@ -134,11 +147,7 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
   }
 
   const query = <Row>(statement: Sql, options: QueryOptions): Promise<QueryResult<Row>> =>
-    run(
-      statement,
-      { ...options, settings: { cancel_http_readonly_queries_on_client_close: 1, ...options.settings } },
-      select<Row>,
-    );
+    run(statement, { ...options, settings: { ...READ_SETTINGS, ...options.settings } }, select<Row>);
 
   return {
     username: endpoint.username,
