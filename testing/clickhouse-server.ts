@@ -1,0 +1,67 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { startEmbedded, type EmbeddedOptions, type EmbeddedServer } from '@/lib/embedded/start';
+import { connectClickHouse } from '@/lib/engines/clickhouse/client';
+import type { Warehouse } from '@/lib/engines/warehouse';
+
+export const PASSWORD = 'test-password';
+
+export type ClickHouseOptions = Partial<Omit<EmbeddedOptions, 'dir' | 'users'>> & {
+  /** Beside the unrestricted user `app`. All have the same password. */
+  users?: Record<string, { grants?: string[]; settings?: Record<string, string | number> }>;
+};
+
+/** A real ClickHouse in a temporary folder. `run` and `rows` go round the product's client. */
+export function testClickHouse(options: ClickHouseOptions = {}) {
+  const users = Object.fromEntries(
+    Object.entries({ app: {}, ...options.users }).map(([name, user]) => [name, { ...user, password: PASSWORD }]),
+  );
+  const warehouses: Warehouse[] = [];
+  let dir: string;
+  let server: EmbeddedServer;
+
+  async function send(statement: string, parameters: Record<string, string> = {}) {
+    const response = await fetch(`${server.url}/?${new URLSearchParams({ wait_end_of_query: '1', ...parameters })}`, {
+      method: 'POST',
+      headers: { 'X-ClickHouse-User': 'app', 'X-ClickHouse-Key': PASSWORD },
+      body: statement,
+    });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${text}\nin: ${statement}`);
+    return text;
+  }
+
+  return {
+    async start() {
+      dir = mkdtempSync(path.join(tmpdir(), 'viewkeeper-clickhouse-'));
+      server = await startEmbedded({ ...options, dir, users });
+    },
+    async dispose() {
+      await Promise.all(warehouses.map((warehouse) => warehouse.close()));
+      await server?.stop();
+      rmSync(dir, { recursive: true, force: true });
+    },
+    /** One statement, with URL parameters such as settings or `query_id`. Gives the raw answer. */
+    send,
+    async run(...statements: string[]) {
+      for (const statement of statements) await send(statement);
+    },
+    async rows<Row = Record<string, unknown>>(statement: string, parameters: Record<string, string> = {}) {
+      return JSON.parse(await send(statement, { default_format: 'JSON', ...parameters })).data as Row[];
+    },
+    address: (user = 'app') => `http://${user}:${PASSWORD}@127.0.0.1:${server.port}`,
+    /** The product's client. */
+    warehouse(user = 'app') {
+      const warehouse = connectClickHouse({ url: server.url, username: user, password: PASSWORD });
+      warehouses.push(warehouse);
+      return warehouse;
+    },
+    stop: () => server.stop(),
+    /** Same port and data. The system logs start empty. */
+    async restart() {
+      await server.stop();
+      server = await startEmbedded({ ...options, dir, users, port: server.port });
+    },
+  };
+}
