@@ -1,4 +1,5 @@
 import type { TableRef } from '@/lib/sql/table-ref';
+import type { Notice } from './snapshot';
 
 /** What identifies the content of one partition at one moment. It is stored as it is, and stands on its own. */
 export interface Fingerprint {
@@ -9,26 +10,32 @@ export interface Fingerprint {
   policies: string | null;
   /** Epoch seconds, good to about one. Null where a restart cannot make block numbers repeat. */
   serverStart: number | null;
-  /** A mutation was unfinished. */
+  /** A mutation of the table was unfinished. */
   mutating: boolean;
+  /** Its last mutation had reached only some of its parts. */
+  halfMutated: boolean;
   /** Includes rows that a lightweight delete has only masked. */
   rows: number;
   minBlock: number;
   maxBlock: number;
   /** The block range with empty parts included, which a merge may widen the range above to. */
   outerBlocks: [number, number];
+  /** How many block numbers its parts cover. No merge lowers it, so it falls only when a part goes. */
+  coveredBlocks: number;
   /** Block number of the last mutation or lightweight update that passed over it; 0 if none did. */
   mutation: number;
-  /** Block number of its last patch part; 0 without any. */
-  patch: number;
   /** Digest of its parts' file hashes, patch parts included. */
   hash: string;
+  /** Patch parts included. */
   parts: number;
-  /** Sum of its parts' merge levels. */
-  levels: number;
+  patchParts: number;
   /** Parts with rows masked by a lightweight delete. */
   maskedParts: number;
+  /** Sum of its parts' merge levels. */
+  levels: number;
   smallestPartRows: number;
+  /** When its first and its last row expire by TTL, in epoch seconds; null when its parts do not say. */
+  expires: [number, number] | null;
 }
 
 export interface LivePartition {
@@ -51,7 +58,11 @@ export interface PartitionedTable {
   table: TableRef;
   uuid: string;
   engine: string;
+  /** The server's clock, in epoch milliseconds. */
+  readAt: number;
   definition: string;
+  /** `definition`, and what it was before each column was appended. */
+  compatibleDefinitions: ReadonlySet<string>;
   /** Rows can expire by TTL. */
   expiresRows: boolean;
   /** Merges fold or drop rows: the Replacing, Summing, Aggregating and Collapsing engines. */
@@ -68,20 +79,16 @@ export interface UnreadableTable {
   kind: 'missing' | 'opaque';
   table: TableRef;
   reason: string;
+  /** Digest of a plain view's definition. */
+  definition?: string;
 }
 
 export type LiveTable = PartitionedTable | UnreadableTable;
-
-export interface FingerprintNotice {
-  code: 'parts-denied' | 'mutations-denied' | 'row-policies-denied';
-  message: string;
-  remedy: string;
-}
 
 export interface LiveFingerprints {
   /** The server's clock, in epoch milliseconds. */
   readAt: number;
   /** By table id, with an entry for every table asked for. */
   tables: ReadonlyMap<string, LiveTable>;
-  notices: FingerprintNotice[];
+  notices: Notice[];
 }

@@ -1,0 +1,18 @@
+import { digest } from '@/lib/core/digest';
+import type { LiveFingerprints, LiveTable } from '@/lib/engines/fingerprint';
+import { tableId, type TableRef } from '@/lib/sql/table-ref';
+
+/** A key for caches: equal digests mean equal content, though a merge changes it too. Null when that cannot be told. */
+export function digestTables(live: LiveFingerprints, tables: readonly TableRef[]): string | null {
+  const digests = tables.map((table) => digestTable(live.tables.get(tableId(table))));
+  return digests.includes(null) ? null : digest(digests);
+}
+
+function digestTable(table: LiveTable | undefined): string | null {
+  if (table?.kind !== 'partitioned' || table.blindSpot !== null || table.unfinishedMutations > 0) return null;
+  const partitions = [...table.partitions.values()].map(
+    ({ id, fingerprint: { hash, minBlock, maxBlock, policies } }) =>
+      `${id} ${hash} ${minBlock} ${maxBlock} ${policies}`,
+  );
+  return digest([table.uuid, table.definition, partitions.sort()]);
+}

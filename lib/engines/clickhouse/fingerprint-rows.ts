@@ -1,0 +1,129 @@
+import { groupBy } from '@/lib/core/collections';
+import { digest } from '@/lib/core/digest';
+import { tableId, type TableRef } from '@/lib/sql/table-ref';
+import type { Fingerprint, LiveFingerprints, LivePartition, LiveTable } from '../fingerprint';
+import type { FingerprintRow, GuardedTable, PartitionRow, PolicyRow, ServerRow } from './fingerprint-statement';
+import { foldsRows, numbersBlocksInKeeper, traitsOf, whyOpaque } from './table-traits';
+
+type TableFacts = Pick<Fingerprint, 'tableUuid' | 'definition' | 'policies' | 'serverStart' | 'mutating'>;
+
+const keyOf = (database: string, name: string): string => `${database}\0${name}`;
+
+export function assembleFingerprints(
+  tables: readonly TableRef[],
+  rows: readonly FingerprintRow[],
+  denied: readonly GuardedTable[],
+): Omit<LiveFingerprints, 'notices'> {
+  const server = rows.find((row) => row.kind === 'server');
+  if (!server) throw new Error('The fingerprint statement gave no row for the server');
+  const byTable = groupBy(rows, ({ db, tbl }) => keyOf(db, tbl));
+  const entries = tables.map((table): [string, LiveTable] => {
+    const own = [table.name, ''].flatMap((name) => byTable.get(keyOf(table.database, name)) ?? []);
+    return [tableId(table), liveTable(table, own, server, denied)];
+  });
+  return { readAt: server.numbers[0], tables: new Map(entries) };
+}
+
+function liveTable(
+  table: TableRef,
+  rows: readonly FingerprintRow[],
+  server: ServerRow,
+  denied: readonly GuardedTable[],
+): LiveTable {
+  const id = tableId(table);
+  const listed = rows.find((row) => row.kind === 'table');
+  if (!listed) return { kind: 'missing', table, reason: `${id} does not exist, or this user may not see it` };
+  const [uuid, engine, createStatement] = listed.texts;
+  const opaque = whyOpaque(engine);
+  if (opaque !== null) {
+    const definition = engine === 'View' ? digest(createStatement) : undefined;
+    return { kind: 'opaque', table, reason: `${id} ${opaque}`, definition };
+  }
+  if (denied.includes('parts')) {
+    return { kind: 'opaque', table, reason: `Changes in ${id} cannot be seen without SELECT on system.parts` };
+  }
+
+  const [readAt, serverStart] = server.numbers;
+  const traits = traitsOf(createStatement, server.texts[0]);
+  const policies = rows.filter((row) => row.kind === 'policy');
+  const unfinishedMutations = rows.find((row) => row.kind === 'mutations')?.numbers[0] ?? 0;
+  const facts: TableFacts = {
+    tableUuid: uuid,
+    definition: traits.definition,
+    policies: denied.includes('row_policies') ? null : digestPolicies(policies),
+    serverStart: numbersBlocksInKeeper(engine) ? null : serverStart,
+    mutating: unfinishedMutations > 0,
+  };
+  const partitions = rows.filter((row) => row.kind === 'partition').map((row) => livePartition(row, facts));
+  return {
+    kind: 'partitioned',
+    table,
+    uuid,
+    engine,
+    readAt,
+    ...traits,
+    blindSpot: traits.blindSpot && `Changes in ${id} cannot all be seen: ${traits.blindSpot}`,
+    foldsRows: foldsRows(engine),
+    unfinishedMutations,
+    partitions: new Map(partitions.map((partition) => [partition.id, partition])),
+  };
+}
+
+function digestPolicies(policies: readonly PolicyRow[]): string {
+  return policies.length === 0 ? '' : digest(policies.map(({ texts, numbers }) => digest([texts, numbers])).sort());
+}
+
+function livePartition({ texts: [id, value, hash], numbers }: PartitionRow, facts: TableFacts): LivePartition {
+  const [
+    rows,
+    minBlock,
+    maxBlock,
+    outerMinBlock,
+    outerMaxBlock,
+    coveredBlocks,
+    mutation,
+    halfMutated,
+    parts,
+    patchParts,
+    maskedParts,
+    levels,
+    smallestPartRows,
+    firstExpiry,
+    lastExpiry,
+    bytes,
+    modifiedAt,
+    insertedAt,
+    minTime,
+    maxTime,
+  ] = numbers;
+  return {
+    id,
+    value,
+    bytes,
+    modifiedAt: modifiedAt * 1000,
+    insertedAt: insertedAt === 0 ? null : insertedAt * 1000,
+    minTime: maxTime === 0 ? null : minTime * 1000,
+    maxTime: maxTime === 0 ? null : maxTime * 1000,
+    fingerprint: {
+      tableUuid: facts.tableUuid,
+      definition: facts.definition,
+      policies: facts.policies,
+      serverStart: facts.serverStart,
+      mutating: facts.mutating,
+      halfMutated: halfMutated === 1,
+      rows,
+      minBlock,
+      maxBlock,
+      outerBlocks: [outerMinBlock, outerMaxBlock],
+      coveredBlocks,
+      mutation,
+      hash,
+      parts,
+      patchParts,
+      maskedParts,
+      levels,
+      smallestPartRows,
+      expires: lastExpiry === 0 ? null : [firstExpiry, lastExpiry],
+    },
+  };
+}

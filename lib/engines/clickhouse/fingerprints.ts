@@ -1,0 +1,104 @@
+import { isCodedError } from '@/lib/core/errors';
+import { shared } from '@/lib/core/shared';
+import type { TableRef } from '@/lib/sql/table-ref';
+import { display, identifier, sql, tableName, type Sql } from '@/lib/sql/template';
+import type { LiveFingerprints } from '../fingerprint';
+import type { Notice } from '../snapshot';
+import type { Warehouse } from '../warehouse';
+import { assembleFingerprints } from './fingerprint-rows';
+import { fingerprintStatement, GUARDED_TABLES, type FingerprintRow, type GuardedTable } from './fingerprint-statement';
+
+const DENIAL_LIFE_MS = 60_000;
+
+interface Read {
+  begun: boolean;
+  result: Promise<LiveFingerprints>;
+}
+
+interface Reader {
+  /** The newest read of each set of tables. */
+  reads: Map<string, Read>;
+  denied: readonly GuardedTable[];
+  deniedUntil: number;
+}
+
+function readerOf(warehouse: Warehouse): Reader {
+  const readers = shared('fingerprint-readers', () => new WeakMap<Warehouse, Reader>());
+  const reader = readers.get(warehouse) ?? { reads: new Map<string, Read>(), denied: [], deniedUntil: 0 };
+  readers.set(warehouse, reader);
+  return reader;
+}
+
+/**
+ * Sees every write that was acknowledged before the call. So a caller never joins a read that has begun: it waits for
+ * the next, which it shares with all who ask for the same tables until then.
+ */
+export function readFingerprints(warehouse: Warehouse, tables: readonly TableRef[]): Promise<LiveFingerprints> {
+  const { reads } = readerOf(warehouse);
+  const key = [...new Set(tables.map(({ database, name }) => JSON.stringify([database, name])))].sort().join();
+  const newest = reads.get(key);
+  if (newest && !newest.begun) return newest.result;
+  const next: Read = {
+    begun: false,
+    result: Promise.allSettled([newest?.result])
+      .then(() => {
+        next.begun = true;
+        return read(warehouse, tables);
+      })
+      .finally(() => reads.get(key) === next && reads.delete(key)),
+  };
+  reads.set(key, next);
+  return next.result;
+}
+
+async function read(warehouse: Warehouse, tables: readonly TableRef[]): Promise<LiveFingerprints> {
+  const reader = readerOf(warehouse);
+  const readWithout = async (denied: readonly GuardedTable[]): Promise<LiveFingerprints> => {
+    const rows = await warehouse.rows<FingerprintRow>(fingerprintStatement(tables, denied), { purpose: 'fingerprint' });
+    const notices = denied.map((table) => noticeOf(table, warehouse.username));
+    return { ...assembleFingerprints(tables, rows, denied), notices };
+  };
+  try {
+    return await readWithout(Date.now() < reader.deniedUntil ? reader.denied : []);
+  } catch (error) {
+    if (!isCodedError(error, 'WAREHOUSE_DENIED')) throw error;
+    reader.denied = await findDenied(warehouse, tables);
+    reader.deniedUntil = Date.now() + DENIAL_LIFE_MS;
+    return readWithout(reader.denied);
+  }
+}
+
+/** Tries each with the real statement, since a grant may cover only some columns. */
+async function findDenied(warehouse: Warehouse, tables: readonly TableRef[]): Promise<GuardedTable[]> {
+  const denied: GuardedTable[] = [];
+  for (const table of GUARDED_TABLES) {
+    const others = GUARDED_TABLES.filter((other) => other !== table);
+    try {
+      await warehouse.rows(fingerprintStatement(tables.slice(0, 1), others), { purpose: 'check' });
+    } catch (error) {
+      if (!isCodedError(error, 'WAREHOUSE_DENIED')) throw error;
+      denied.push(table);
+    }
+  }
+  return denied;
+}
+
+const CONSEQUENCES: Record<GuardedTable, Omit<Notice, 'remedy'>> = {
+  parts: {
+    code: 'parts-denied',
+    message: 'system.parts cannot be read, so no change in any source can be seen.',
+  },
+  mutations: {
+    code: 'mutations-denied',
+    message: 'system.mutations cannot be read, so a mutation is noticed only once it has rewritten a part.',
+  },
+  row_policies: {
+    code: 'row-policies-denied',
+    message: 'system.row_policies cannot be read, so a new or changed row policy goes unnoticed.',
+  },
+};
+
+function noticeOf(table: GuardedTable, username: string): Notice {
+  const grant: Sql = sql`GRANT SELECT ON ${tableName({ database: 'system', name: table })} TO ${identifier(username)}`;
+  return { ...CONSEQUENCES[table], remedy: display(grant) };
+}
