@@ -155,6 +155,7 @@ CREATE TABLE "LastPush" (
     "lastSuccessAt" DATETIME,
     "lastFailureAt" DATETIME,
     "error" TEXT,
+    "blamed" TEXT,
 
     PRIMARY KEY ("connectionId", "viewId"),
     CONSTRAINT "LastPush_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
@@ -220,7 +221,7 @@ CREATE UNIQUE INDEX "ManagedView_connectionId_viewId_key" ON "ManagedView"("conn
 CREATE INDEX "Run_connectionId_bucketSeconds_startedAt_idx" ON "Run"("connectionId", "bucketSeconds", "startedAt");
 
 -- CreateIndex
-CREATE INDEX "Run_connectionId_viewId_startedAt_idx" ON "Run"("connectionId", "viewId", "startedAt");
+CREATE INDEX "Run_connectionId_viewId_startedAt_status_idx" ON "Run"("connectionId", "viewId", "startedAt", "status");
 
 -- CreateIndex
 CREATE INDEX "Run_connectionId_startedAt_idx" ON "Run"("connectionId", "startedAt");
