@@ -1,4 +1,4 @@
-import type { Expression, Query, Select } from './ast';
+import type { Expression, Node, Query, Select, TableExpression } from './ast';
 
 export function withoutAlias(expression: Expression): Expression {
   return expression.kind === 'alias' ? withoutAlias(expression.expression) : expression;
@@ -29,4 +29,16 @@ export function isPlainLiteral(expression: Expression): boolean {
     return expression.kind === 'number' || expression.kind === 'string';
   }
   return expression.items.every((item) => item.kind === 'null' || item.kind === 'boolean' || isPlainLiteral(item));
+}
+
+/** What follows FROM, then each joined table. */
+export function tableExpressionsOf({ from, joins }: Select): TableExpression[] {
+  return [...(from ? [from] : []), ...joins.flatMap((join) => (join.kind === 'join' ? [join.table] : []))];
+}
+
+/** The right side of `x IN y`, or of a call such as `notIn(x, y)`. A name there may be a table's. */
+export function setOperand(node: Node): Expression | null {
+  if (node.kind === 'in') return withoutAlias(node.right);
+  const isIn = node.kind === 'call' && /^(global)?(not)?(null)?in(IgnoreSet)?$/i.test(node.name);
+  return isIn && node.args[1] ? withoutAlias(node.args[1]) : null;
 }

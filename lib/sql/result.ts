@@ -8,12 +8,17 @@ export interface SqlError {
 
 export type Parsed<T> = { readonly ok: true; readonly value: T } | { readonly ok: false; readonly error: SqlError };
 
-export function failureAt(text: string, offset: number, message: string): Parsed<never> {
+type Position = Pick<SqlError, 'line' | 'column'>;
+
+export function positionAt(text: string, offset: number): Position {
   const before = text.slice(0, offset);
-  const line = before.split('\n').length;
-  return { ok: false, error: { message, offset, line, column: offset - before.lastIndexOf('\n') } };
+  return { line: before.split('\n').length, column: offset - before.lastIndexOf('\n') };
 }
 
-export function describeSqlError({ message, line, column }: SqlError): string {
+export function failureAt(text: string, offset: number, message: string): Parsed<never> {
+  return { ok: false, error: { message, offset, ...positionAt(text, offset) } };
+}
+
+export function describeSqlError({ message, line, column }: Position & { readonly message: string }): string {
   return `${message} (line ${line}, column ${column})`;
 }

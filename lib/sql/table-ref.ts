@@ -7,3 +7,7 @@ export interface TableRef {
 export function tableId({ database, name }: TableRef): string {
   return `${database}.${name}`;
 }
+
+export function distinctTables(tables: readonly TableRef[]): TableRef[] {
+  return [...new Map(tables.map((table) => [tableId(table), table])).values()];
+}

@@ -23,15 +23,19 @@ const CLOSING_QUOTES: Record<string, string> = { "'": "'", '"': '"', '`': '`', '
 
 /** Never fails: what is not SQL becomes `invalid` tokens. Comments are left out, and the last token is `end`. */
 export function tokenize(text: string): Token[] {
-  const tokens: Token[] = [];
+  return [...tokenReader(text)(0), cut(text, 'end', text.length, text.length)];
+}
+
+/** Reads tokens on demand from any offset, for SQL that is quoted inside other text. */
+export function tokenReader(text: string): (from: number) => Generator<Token> {
   const lastHeredocTags = new Map([...text.matchAll(/\$\w*(?=\$)/g)].map((tag) => [`${tag[0]}$`, tag.index]));
-  for (let at = skipTrivia(text, 0); at < text.length;) {
-    const token = readHeredoc(text, at, lastHeredocTags) ?? readQuoted(text, at) ?? readBare(text, at, tokens.at(-1));
-    tokens.push(token);
-    at = skipTrivia(text, token.end);
-  }
-  tokens.push(cut(text, 'end', text.length, text.length));
-  return tokens;
+  return function* (from) {
+    let token: Token | undefined;
+    for (let at = skipTrivia(text, from); at < text.length; at = skipTrivia(text, token.end)) {
+      token = readHeredoc(text, at, lastHeredocTags) ?? readQuoted(text, at) ?? readBare(text, at, token);
+      yield token;
+    }
+  };
 }
 
 function cut(source: string, kind: TokenKind, start: number, end: number, value?: string): Token {

@@ -65,6 +65,11 @@ export function someNode(node: Node, predicate: (node: Node) => boolean): boolea
   return predicate(node) || children(node).some((child) => someNode(child, predicate));
 }
 
+/** Like `someNode`, but stays out of subqueries. */
+export function someOwnNode(node: Node, predicate: (node: Node) => boolean): boolean {
+  return predicate(node) || children(node).some((child) => !isQuery(child) && someOwnNode(child, predicate));
+}
+
 /** A copy with each child replaced. `replace` must return a node that can stand where its argument stood. */
 export function mapChildren<T extends Node>(node: T, replace: (child: Node) => Node): T {
   if (node.kind === 'type') return node;
@@ -90,23 +95,47 @@ export function mapQuery(query: Query, replace: (node: Node) => Node): Query {
   return descend(query) as Query;
 }
 
-/** Rewrites the identifiers that are not a lambda's parameter, outside subqueries. */
+/**
+ * Rewrites the identifiers that are not a lambda's parameter, outside subqueries.
+ * A parameter that would capture a name in a replacement is renamed.
+ */
 export function mapColumns(expression: Expression, replace: (column: Identifier) => Expression): Expression {
-  const descend = (node: Node, bound: readonly string[]): Node => {
+  const replacements = new Map<Node, Expression>();
+  for (const column of columnsOf(expression)) replacements.set(column, replace(column));
+  const incoming = new Set([...replacements.values()].flatMap(columnsOf).map(({ parts }) => parts[0]));
+
+  const descend = (node: Node, bound: ReadonlyMap<string, string>): Node => {
     if (isQuery(node)) return node;
-    if (node.kind === 'identifier') return bound.includes(node.parts[0] ?? '') ? node : replace(node);
-    const inner = node.kind === 'lambda' ? [...bound, ...node.parameters] : bound;
-    return mapChildren(node, (child) => descend(child, inner));
+    if (node.kind === 'identifier') {
+      const parameter = bound.get(node.parts[0] ?? '');
+      if (parameter === undefined) return replacements.get(node) ?? node;
+      return { ...node, parts: [parameter, ...node.parts.slice(1)] };
+    }
+    if (node.kind !== 'lambda') return mapChildren(node, (child) => descend(child, bound));
+    const inner = new Map(bound);
+    const isTaken = (name: string): boolean =>
+      incoming.has(name) ||
+      [...inner.values()].includes(name) ||
+      someNode(node, (part) => part.kind === 'lambda' && part.parameters.includes(name));
+    const arriving = columnsOf(node).flatMap((column) => columnsOf(replacements.get(column) ?? column));
+    const parameters = node.parameters.map((parameter) => {
+      let name = parameter;
+      if (arriving.some(({ parts }) => parts[0] === parameter)) while (isTaken(name)) name += '_';
+      inner.set(parameter, name);
+      return name;
+    });
+    return { ...node, parameters, body: descend(node.body, inner) as Expression };
   };
-  return descend(expression, []) as Expression;
+  return descend(expression, new Map()) as Expression;
 }
 
 /** The identifiers that `mapColumns` would rewrite, one for each mention. */
 export function columnsOf(expression: Expression): Identifier[] {
-  const columns: Identifier[] = [];
-  mapColumns(expression, (column) => {
-    columns.push(column);
-    return column;
-  });
-  return columns;
+  const descend = (node: Node, bound: readonly string[]): Identifier[] => {
+    if (isQuery(node)) return [];
+    if (node.kind === 'identifier') return bound.includes(node.parts[0] ?? '') ? [] : [node];
+    const inner = node.kind === 'lambda' ? [...bound, ...node.parameters] : bound;
+    return children(node).flatMap((child) => descend(child, inner));
+  };
+  return descend(expression, []);
 }
