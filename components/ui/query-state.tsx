@@ -4,7 +4,7 @@ import { SkeletonRows } from './skeleton';
 import { ErrorState } from './states';
 
 interface QueryStateProps<T> {
-  query: UseQueryResult<T>;
+  query: { data: T | undefined } & Pick<UseQueryResult, 'error' | 'refetch'>;
   loading?: ReactNode;
   children: (data: T) => ReactNode;
 }

@@ -1,0 +1,46 @@
+import {
+  Database,
+  Gauge,
+  History,
+  Layers,
+  LayoutDashboard,
+  Settings,
+  SlidersHorizontal,
+  Workflow,
+  type LucideIcon,
+} from 'lucide-react';
+
+export interface Section {
+  label: string;
+  href: string;
+  icon: LucideIcon;
+}
+
+export const SETTINGS_HREF = '/settings';
+export const ADD_CONNECTION_HREF = `${SETTINGS_HREF}?add=1`;
+
+export const SECTION_GROUPS: { label: string; sections: Section[] }[] = [
+  {
+    label: 'Monitor',
+    sections: [
+      { label: 'Overview', href: '/', icon: Gauge },
+      { label: 'Views', href: '/views', icon: Layers },
+      { label: 'Lineage', href: '/lineage', icon: Workflow },
+      { label: 'Runs', href: '/runs', icon: History },
+    ],
+  },
+  {
+    label: 'Accelerate',
+    sections: [
+      { label: 'Dashboards', href: '/dashboards', icon: LayoutDashboard },
+      { label: 'Datasets', href: '/datasets', icon: Database },
+      { label: 'Configurator', href: '/configurator', icon: SlidersHorizontal },
+    ],
+  },
+  { label: 'Manage', sections: [{ label: 'Settings', href: SETTINGS_HREF, icon: Settings }] },
+];
+
+export function sectionHrefOf(pathname: string): string {
+  const first = pathname.split('/')[1] ?? '';
+  return first === 'charts' ? '/dashboards' : `/${first}`;
+}

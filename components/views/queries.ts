@@ -1,0 +1,30 @@
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { allPages } from '@/components/api/all-pages';
+import { api, client, LIVE_MS } from '@/components/api/client';
+import type { ViewSummary } from '@/lib/api/contract/views';
+import type { PartitionDiff, ScanState } from '@/lib/monitor/schema';
+
+/** Null while there is no connection. */
+export function useAllViews(connection: string | null): UseQueryResult<{ views: ViewSummary[]; scan: ScanState }> {
+  const input = { connection: connection ?? '' };
+  return useQuery({
+    queryKey: [...api.views.list.queryKey({ input }), 'all'],
+    queryFn: async ({ signal }) => {
+      const pages = await allPages((cursor) => client.views.list({ ...input, cursor }, { signal }));
+      return { views: pages.flatMap((page) => page.views), scan: pages[0].scan };
+    },
+    enabled: connection !== null,
+    refetchInterval: LIVE_MS,
+  });
+}
+
+export function useAllPartitions({ connection, id }: ViewSummary): UseQueryResult<PartitionDiff[]> {
+  return useQuery({
+    queryKey: [...api.views.partitions.queryKey({ input: { connection, id } }), 'all'],
+    queryFn: async ({ signal }) => {
+      const pages = await allPages((cursor) => client.views.partitions({ connection, id, cursor }, { signal }));
+      return pages.flatMap((page) => page.partitions);
+    },
+    refetchInterval: LIVE_MS,
+  });
+}

@@ -1,0 +1,8 @@
+export const VIEW_TABS = ['freshness', 'partitions', 'runs', 'usage', 'lineage', 'definition'] as const;
+
+export type ViewTab = (typeof VIEW_TABS)[number];
+
+export function viewHref(connection: string, id: string, tab?: ViewTab): string {
+  const path = `/views/${encodeURIComponent(connection)}/${encodeURIComponent(id)}`;
+  return tab ? `${path}?tab=${tab}` : path;
+}
