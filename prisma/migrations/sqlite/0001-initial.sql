@@ -77,6 +77,76 @@ CREATE TABLE "Lease" (
 );
 
 -- CreateTable
+CREATE TABLE "Dataset" (
+    "name" TEXT NOT NULL PRIMARY KEY,
+    "connectionId" TEXT NOT NULL,
+    "definition" TEXT NOT NULL,
+    "facts" JSONB NOT NULL,
+    "version" INTEGER NOT NULL,
+    "updatedAt" DATETIME NOT NULL,
+    CONSTRAINT "Dataset_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Rollup" (
+    "name" TEXT NOT NULL PRIMARY KEY,
+    "datasetName" TEXT NOT NULL,
+    "definition" JSONB NOT NULL,
+    "layout" JSONB NOT NULL,
+    "viewKey" TEXT NOT NULL,
+    "specDigest" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "updatedAt" DATETIME NOT NULL,
+    CONSTRAINT "Rollup_datasetName_fkey" FOREIGN KEY ("datasetName") REFERENCES "Dataset" ("name") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Chart" (
+    "name" TEXT NOT NULL PRIMARY KEY,
+    "datasetName" TEXT NOT NULL,
+    "definition" JSONB NOT NULL,
+    "version" INTEGER NOT NULL,
+    "updatedAt" DATETIME NOT NULL,
+    CONSTRAINT "Chart_datasetName_fkey" FOREIGN KEY ("datasetName") REFERENCES "Dataset" ("name") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Dashboard" (
+    "name" TEXT NOT NULL PRIMARY KEY,
+    "definition" JSONB NOT NULL,
+    "version" INTEGER NOT NULL,
+    "updatedAt" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Tile" (
+    "dashboardName" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "chartName" TEXT NOT NULL,
+    "width" INTEGER NOT NULL,
+
+    PRIMARY KEY ("dashboardName", "position"),
+    CONSTRAINT "Tile_dashboardName_fkey" FOREIGN KEY ("dashboardName") REFERENCES "Dashboard" ("name") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "Tile_chartName_fkey" FOREIGN KEY ("chartName") REFERENCES "Chart" ("name") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "LoggedQuery" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "datasetName" TEXT NOT NULL,
+    "chartName" TEXT,
+    "at" DATETIME NOT NULL,
+    "query" JSONB NOT NULL,
+    "route" TEXT NOT NULL,
+    "rollupName" TEXT,
+    "failure" TEXT,
+    "durationMs" REAL NOT NULL,
+    "readRows" REAL NOT NULL,
+    "readBytes" REAL NOT NULL,
+    CONSTRAINT "LoggedQuery_datasetName_fkey" FOREIGN KEY ("datasetName") REFERENCES "Dataset" ("name") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "ManagedView" (
     "key" TEXT NOT NULL PRIMARY KEY,
     "connectionId" TEXT NOT NULL,
@@ -213,6 +283,21 @@ CREATE INDEX "Account_userId_idx" ON "Account"("userId");
 
 -- CreateIndex
 CREATE INDEX "Verification_identifier_idx" ON "Verification"("identifier");
+
+-- CreateIndex
+CREATE INDEX "Rollup_datasetName_idx" ON "Rollup"("datasetName");
+
+-- CreateIndex
+CREATE INDEX "Chart_datasetName_idx" ON "Chart"("datasetName");
+
+-- CreateIndex
+CREATE INDEX "Tile_chartName_idx" ON "Tile"("chartName");
+
+-- CreateIndex
+CREATE INDEX "LoggedQuery_datasetName_at_idx" ON "LoggedQuery"("datasetName", "at");
+
+-- CreateIndex
+CREATE INDEX "LoggedQuery_at_idx" ON "LoggedQuery"("at");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "ManagedView_connectionId_viewId_key" ON "ManagedView"("connectionId", "viewId");
