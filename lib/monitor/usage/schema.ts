@@ -11,7 +11,7 @@ export const UNUSED_DAYS = 35;
 export const coverageSchema = z.object({
   periods: z.array(z.object({ from: instant, to: instant })).describe('The stretches of query_log that were counted'),
   seconds: z.number().describe('Their length together'),
-  notice: noticeSchema.nullable().describe('Why the log cannot be counted now. The figures are then null'),
+  notice: noticeSchema.nullable().describe('Why the log cannot be counted now, or not all of it'),
 });
 
 const figures = z.object({

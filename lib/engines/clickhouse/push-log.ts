@@ -1,0 +1,39 @@
+import type { TableRef } from '@/lib/sql/table-ref';
+import { sql } from '@/lib/sql/template';
+import type { LoggedPushes, LogSlice } from '../logs';
+import type { Warehouse } from '../warehouse';
+import { cleanServerError } from './errors';
+import { HARVEST, inSlice, LOGGED_AT, slotOf } from './log-slice';
+import { loggedTable } from './logged-names';
+
+type Row = Omit<LoggedPushes, 'view' | 'error' | 'blamed'> & { view: string; error: string };
+
+export async function readPushLog(warehouse: Warehouse, slice: LogSlice): Promise<LoggedPushes[]> {
+  const failed = sql`status != 'QueryFinish'`;
+  const rows = await warehouse.rows<Row>(
+    sql`SELECT view_name AS view, toFloat64(${slotOf(slice)}) AS startAt,
+          toFloat64(count()) AS inserts, toFloat64(countIf(${failed})) AS failedInserts,
+          toFloat64(sum(view_duration_ms)) AS durationMs, toFloat64(max(peak_memory_usage)) AS memoryBytes,
+          toFloat64(sum(read_rows)) AS readRows, toFloat64(sum(written_rows)) AS writtenRows,
+          argMax(initial_query_id, (${failed}, event_time_microseconds)) AS queryId,
+          toFloat64(maxOrNullIf(${LOGGED_AT}, NOT (${failed}))) AS lastSuccessAt,
+          toFloat64(maxOrNullIf(${LOGGED_AT}, ${failed})) AS lastFailureAt,
+          argMaxIf(substringUTF8(exception, 1, 20000), event_time_microseconds, ${failed}) AS error
+        FROM system.query_views_log
+        WHERE ${inSlice(slice)} AND status != 'QueryStart'
+        GROUP BY view, startAt`,
+    HARVEST,
+  );
+  // Of the rows of one failed insert, only some name the view at fault.
+  const blamedBy = new Map<string, TableRef>();
+  for (const { queryId, error } of rows) {
+    const name = /while pushing to view (.*)/.exec(error)?.[1];
+    if (name !== undefined) blamedBy.set(queryId, loggedTable(name));
+  }
+  return rows.map((row) => ({
+    ...row,
+    view: loggedTable(row.view),
+    error: row.failedInserts > 0 ? cleanServerError(row.error) : null,
+    blamed: row.failedInserts > 0 ? (blamedBy.get(row.queryId) ?? null) : null,
+  }));
+}

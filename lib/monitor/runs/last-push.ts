@@ -1,0 +1,56 @@
+import type { CatalogView } from '@/lib/catalog/view';
+import { isCodedError } from '@/lib/core/errors';
+import { logNotice } from '@/lib/engines/clickhouse/log-access';
+import { readPushLog } from '@/lib/engines/clickhouse/push-log';
+import type { LoggedPushes } from '@/lib/engines/logs';
+import type { Section, Snapshot } from '@/lib/engines/snapshot';
+import type { Warehouse } from '@/lib/engines/warehouse';
+import { tableId } from '@/lib/sql/table-ref';
+import { DAY, HOUR } from '../logs/buckets';
+
+/** The last outcomes of the inserts through an incremental view. */
+export interface LastPush {
+  lastSuccessAt: number | null;
+  lastFailureAt: number | null;
+  /** Of the last failure. */
+  error: string | null;
+  /** The id of the view that this error names. If it is another, this view only shared a failed insert with it. */
+  blamed: string | null;
+}
+
+/** The entries of `known` that `logged` has news for, brought up to date. */
+export function advancePushes(
+  known: ReadonlyMap<string, LastPush>,
+  logged: readonly LoggedPushes[],
+): Map<string, LastPush> {
+  const advanced = new Map<string, LastPush>();
+  for (const { view, lastSuccessAt, lastFailureAt, error, blamed } of logged) {
+    const id = tableId(view);
+    const before = advanced.get(id) ?? known.get(id);
+    const succeeded = (lastSuccessAt ?? 0) > (before?.lastSuccessAt ?? 0);
+    const failed = (lastFailureAt ?? 0) > (before?.lastFailureAt ?? 0);
+    if (!succeeded && !failed) continue;
+    advanced.set(id, {
+      ...(before && !failed ? before : { lastFailureAt, error, blamed: blamed && tableId(blamed) }),
+      lastSuccessAt: before && !succeeded ? before.lastSuccessAt : lastSuccessAt,
+    });
+  }
+  return advanced;
+}
+
+/** From the last day of the log, for a scan that has no store. */
+export async function readLastPushes(
+  warehouse: Warehouse,
+  { now }: Snapshot,
+  views: readonly CatalogView[],
+): Promise<Section<Map<string, LastPush>>> {
+  if (!views.some(({ kind }) => kind === 'incremental')) return { ok: true, value: new Map() };
+  const to = now + HOUR;
+  try {
+    const logged = await readPushLog(warehouse, { windows: [{ from: now - DAY, to }], detailFrom: to });
+    return { ok: true, value: advancePushes(new Map(), logged) };
+  } catch (error) {
+    if (!isCodedError(error)) throw error;
+    return { ok: false, notice: logNotice('query_views_log', error, warehouse.username) };
+  }
+}

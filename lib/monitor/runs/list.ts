@@ -1,0 +1,73 @@
+import { chunk } from '@/lib/core/collections';
+import { CodedError } from '@/lib/core/errors';
+import type { Prisma, Run as RunRow } from '@/lib/store/generated/client';
+import { store } from '@/lib/store/store';
+import { requireView } from '../stored-view';
+import { runSchema, type Run, type RunStatus } from './schema';
+
+export interface RunFilter {
+  view?: string;
+  status?: RunStatus;
+  from?: string;
+  to?: string;
+  limit: number;
+  cursor?: string;
+}
+
+export interface RunPage {
+  runs: Run[];
+  nextCursor: string | null;
+}
+
+/** A view has runs before a scan has listed it, and after it was dropped. */
+export async function requireRunsOf(connectionId: string, viewId: string): Promise<void> {
+  if (!(await store().run.findFirst({ where: { connectionId, viewId } }))) await requireView(connectionId, viewId);
+}
+
+/** Newest first. The cursor is a place in that order, so it outlives the run that it came from. */
+export async function listRuns(connectionId: string, filter: RunFilter): Promise<RunPage> {
+  const { view: viewId, status, from, to, limit, cursor } = filter;
+  const startedAt = { gte: from && new Date(from), lt: to && new Date(to) };
+  const rows = await store().run.findMany({
+    where: { connectionId, viewId, status, startedAt, AND: cursor === undefined ? [] : olderThan(cursor) },
+    orderBy: [{ startedAt: 'desc' }, { id: 'desc' }],
+    take: limit + 1,
+  });
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return {
+    runs: rows.slice(0, limit).map(toRun),
+    nextCursor: last ? `${last.startedAt.getTime()}.${last.id}` : null,
+  };
+}
+
+function olderThan(cursor: string): Prisma.RunWhereInput[] {
+  const [, time, id] = /^(\d{1,14})\.(.+)$/.exec(cursor) ?? [];
+  if (time === undefined) {
+    throw new CodedError('BAD_REQUEST', 'The cursor is not one of this list. Pass the nextCursor of the page before.');
+  }
+  const at = new Date(Number(time));
+  return [{ startedAt: { lte: at } }, { OR: [{ startedAt: { lt: at } }, { id: { lt: id } }] }];
+}
+
+/** The newest run of each view that is not queued, by view id. */
+export async function lastRuns(connectionId: string): Promise<Map<string, Run>> {
+  const where = { connectionId, status: { not: 'queued' } };
+  const newest = await store().run.groupBy({ by: ['viewId'], where, _max: { startedAt: true } });
+  const runs = new Map<string, Run>();
+  for (const batch of chunk(newest, 100)) {
+    const OR = batch.map(({ viewId, _max }) => ({ ...where, viewId, startedAt: _max.startedAt ?? undefined }));
+    for (const row of await store().run.findMany({ where: { OR }, orderBy: { id: 'asc' } })) {
+      runs.set(row.viewId, toRun(row));
+    }
+  }
+  return runs;
+}
+
+function toRun(row: RunRow): Run {
+  return runSchema.parse({
+    ...row,
+    view: row.viewId,
+    startedAt: row.startedAt.toISOString(),
+    bucketSeconds: row.trigger === 'insert' ? row.bucketSeconds : null,
+  });
+}
