@@ -171,13 +171,12 @@ CREATE TABLE "ManagedView" (
 -- CreateTable
 CREATE TABLE "LedgerEntry" (
     "viewKey" TEXT NOT NULL,
-    "partitionId" TEXT NOT NULL,
+    "pack" INTEGER NOT NULL,
+    "runId" TEXT NOT NULL,
     "inFlight" BOOLEAN NOT NULL,
-    "own" JSONB,
-    "sources" JSONB NOT NULL,
-    "others" JSONB NOT NULL,
+    "content" JSONB NOT NULL,
 
-    PRIMARY KEY ("viewKey", "partitionId"),
+    PRIMARY KEY ("viewKey", "pack"),
     CONSTRAINT "LedgerEntry_viewKey_fkey" FOREIGN KEY ("viewKey") REFERENCES "ManagedView" ("key") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
