@@ -106,15 +106,14 @@ function doubt(before: Fingerprint, after: Fingerprint, table: PartitionedTable)
   if (before.mutating || (before.halfMutated && rewritten)) {
     return { result: 'unknown', cause: 'mutating', reason: `${id()} was last seen during a mutation` };
   }
-  if (rewritten && mayReuseBlocks(before, after)) {
+  if (rewritten && (after.tableUuid === NO_UUID || hasRestarted(before, after))) {
     const reason = `The parts of ${id()} were rewritten when block numbers could repeat, as they can after a restart`;
     return { result: 'unknown', cause: 'restart', reason };
   }
   return null;
 }
 
-function mayReuseBlocks(before: Fingerprint, after: Fingerprint): boolean {
-  if (after.tableUuid === NO_UUID) return true;
+export function hasRestarted(before: Fingerprint, after: Fingerprint): boolean {
   if (before.serverStart === null || after.serverStart === null) return false;
   return Math.abs(after.serverStart - before.serverStart) > START_TOLERANCE_SECONDS;
 }

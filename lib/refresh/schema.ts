@@ -35,8 +35,33 @@ export const buildSpecSchema = z.object({
   layout: z.literal('packed'),
   alignedSource: tableRefSchema.nullable(),
   otherSources: z.array(tableRefSchema),
+  /** Plain views that it reads through. `otherSources` lists their tables, which holds only for these definitions. */
+  plainViews: z.array(z.object({ table: tableRefSchema, definition: z.string() })),
   /** Settings that the result depends on. */
   settings: z.record(z.string(), z.union([z.string(), z.number()])),
 });
 
 export type BuildSpec = z.infer<typeof buildSpecSchema>;
+
+export const refreshRequestSchema = z.object({
+  confirm: z.boolean().default(false).describe('Without it, answers the plan and does nothing'),
+  wait: z.boolean().default(false).describe('Answers when the refresh has ended'),
+});
+
+export type RefreshRequest = z.infer<typeof refreshRequestSchema>;
+
+export const refreshAnswerSchema = z.object({
+  status: z
+    .enum(['planned', 'upToDate', 'started', 'succeeded', 'failed', 'cancelled'])
+    .describe('"planned": nothing was done, for want of `confirm`. "upToDate": there is nothing to rebuild'),
+  message: z.string().describe('What will happen, or what did'),
+  sql: z.array(z.string()).describe('The statements of the plan, in order'),
+  partitions: z
+    .array(z.string())
+    .nullable()
+    .describe('The source partitions it rebuilds; null when it is not by partition'),
+  runId: z.string().nullable().describe('The run of a managed view that was started'),
+  error: z.string().nullable(),
+});
+
+export type RefreshAnswer = z.infer<typeof refreshAnswerSchema>;

@@ -79,11 +79,15 @@ export function fingerprintStatement(tables: readonly TableRef[], denied: readon
   return joinSql(branches, '\nUNION ALL');
 }
 
-/** A patch part's partition is `patch-<32 hex digits>-<partition>`. An unmutated part's `data_version` is its first block. */
+/**
+ * A patch part's partition is `patch-<32 hex digits>-<partition>`. An unmutated part's `data_version` is its first
+ * block. Engines that fold rows do so on insert too, and write that part at level 1.
+ */
 function partitions(wanted: Sql): Sql {
   return sql`
     WITH startsWith(partition_id, 'patch-') AS is_patch,
       NOT is_patch AND rows > 0 AS is_data,
+      min_block_number = max_block_number AND level <= if(match(engine, '^(Replicated|Shared)?MergeTree$'), 0, 1) AS is_unmerged,
       if(is_patch OR data_version != min_block_number, data_version, 0) AS mutated_by,
       arrayFilter(time -> time > 0, arrayMap(time -> toUInt32(time), arrayConcat(
         [delete_ttl_info_min, delete_ttl_info_max], rows_where_ttl_info.min, rows_where_ttl_info.max))) AS expiries
@@ -111,7 +115,7 @@ function partitions(wanted: Sql): Sql {
         maxIf(arrayMax(expiries), is_data),
         toInt64(sum(bytes_on_disk)),
         toUInt32(maxIf(modification_time, rows > 0)),
-        toUInt32(maxIf(modification_time, is_data AND level = 0 AND mutated_by = 0)),
+        toUInt32(maxIf(modification_time, is_data AND is_unmerged AND mutated_by = 0)),
         toInt64(minIf(greatest(toUInt32(min_time), toUInt16(min_date) * 86400), is_data)),
         toInt64(maxIf(greatest(toUInt32(max_time), toUInt16(max_date) * 86400), is_data))
       ] AS Array(Float64))

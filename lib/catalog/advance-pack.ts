@@ -1,0 +1,44 @@
+import type { Fingerprint, LiveFingerprints, LiveTable } from '@/lib/engines/fingerprint';
+import { tableId, type TableRef } from '@/lib/sql/table-ref';
+import { comparePartition, hasRestarted } from './compare-fingerprints';
+import type { PackContent, Pack, Sources } from './ledger';
+import { fingerprintOf, liveTableOf } from './vouch';
+
+/**
+ * The pack with the live fingerprints wherever they stand for the same content; null if none is newer. A merge, a
+ * restart and a mutation that touched nothing are each harmless, but two of them between reads look like a change.
+ */
+export function advancePack(pack: Pack, table: TableRef, sources: Sources, live: LiveFingerprints): PackContent | null {
+  let advanced = 0;
+  function advance(before: Fingerprint, source: LiveTable, id: string): Fingerprint {
+    const after = fingerprintOf(source, id);
+    if (!after || !hasMoved(before, after) || comparePartition(before, source, id).result !== 'same') return before;
+    advanced += 1;
+    return after;
+  }
+
+  const aligned = sources.alignedSource && liveTableOf(live, sources.alignedSource);
+  const content: PackContent = {
+    own: pack.own && advance(pack.own, liveTableOf(live, table), String(pack.id)),
+    members: mapValues(pack.members, (member, id) => ({
+      ...member,
+      fingerprint: member.fingerprint && aligned && advance(member.fingerprint, aligned, id),
+    })),
+    others: Object.fromEntries(
+      sources.otherSources.map((other) => {
+        const before = pack.others[tableId(other)] ?? null;
+        const source = liveTableOf(live, other);
+        return [tableId(other), before && mapValues(before, (fingerprint, id) => advance(fingerprint, source, id))];
+      }),
+    ),
+  };
+  return advanced > 0 ? content : null;
+}
+
+function hasMoved(before: Fingerprint, after: Fingerprint): boolean {
+  return before.hash !== after.hash || before.mutation !== after.mutation || hasRestarted(before, after);
+}
+
+function mapValues<T>(record: Record<string, T>, map: (value: T, key: string) => T): Record<string, T> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));
+}

@@ -1,0 +1,42 @@
+import type { Fingerprint } from '@/lib/engines/fingerprint';
+import type { TableRef } from '@/lib/sql/table-ref';
+
+/** The one source partition of a view that has no aligned source. It is also ClickHouse's id for an unpartitioned table. */
+export const WHOLE = 'all';
+
+/** The tables that a managed view's rows come from. */
+export interface Sources {
+  alignedSource: TableRef | null;
+  otherSources: readonly TableRef[];
+  plainViews: readonly { table: TableRef; definition: string }[];
+}
+
+/** The rows that came from one source partition. */
+export interface Member {
+  /** Read before the build. Null without an aligned source. */
+  fingerprint: Fingerprint | null;
+  /** A source changed during the build, so the rows match no known state, even if the change is undone. */
+  raced: boolean;
+  heldRows: number;
+  /** By the warehouse's clock: the rows have every write before this. */
+  builtAt: number;
+}
+
+export interface PackContent {
+  /** Null when it has no rows. */
+  own: Fingerprint | null;
+  /** By source partition id. */
+  members: Record<string, Member>;
+  /** By table id, then partition id. Null for a table that had no fingerprints. */
+  others: Record<string, Record<string, Fingerprint> | null>;
+}
+
+/** One partition of a managed view's table. */
+export interface Pack extends PackContent {
+  id: number;
+  runId: string;
+  /** A swap began and was not recorded, so the table has either the old rows or new ones. */
+  inFlight: boolean;
+}
+
+export type Ledger = readonly Pack[];

@@ -1,0 +1,117 @@
+import type { TableRef } from '@/lib/sql/table-ref';
+import { identifier, joinSql, literal, NO_SQL, param, sql, tableName, type Sql } from '@/lib/sql/template';
+import type { Settings, Warehouse } from '../warehouse';
+
+/** The column of a packed table that names the source partition of each row. */
+export const SOURCE_PARTITION = '_source_partition';
+const PACK = identifier('_pack');
+const SOURCE = identifier(SOURCE_PARTITION);
+
+export interface ListedTable {
+  name: string;
+  comment: string;
+}
+
+/** The table itself, if it exists, and those of its database whose names start with `prefix`. */
+export function listTables(warehouse: Warehouse, table: TableRef, prefix: string): Promise<ListedTable[]> {
+  return warehouse.rows(
+    sql`SELECT name, comment FROM system.tables
+        WHERE database = ${param(table.database)} AND (name = ${param(table.name)} OR startsWith(name, ${param(prefix)}))`,
+    { purpose: 'check' },
+  );
+}
+
+/** CREATE DATABASE IF NOT EXISTS needs its grant even when there is nothing to create. */
+export async function hasDatabase(warehouse: Warehouse, database: string): Promise<boolean> {
+  const statement = sql`SELECT name FROM system.databases WHERE name = ${param(database)}`;
+  return (await warehouse.rows(statement, { purpose: 'check' })).length > 0;
+}
+
+export interface Column {
+  name: string;
+  type: string;
+}
+
+export async function describeSelect(warehouse: Warehouse, select: Sql, settings: Settings): Promise<Column[]> {
+  const rows = await warehouse.rows<Column>(sql`DESCRIBE (${select})`, {
+    purpose: 'check',
+    requiredSettings: settings,
+  });
+  return rows.map(({ name, type }) => ({ name, type }));
+}
+
+export interface StagedRows {
+  pack: number;
+  partition: string;
+  rows: number;
+}
+
+export function countRows(warehouse: Warehouse, table: TableRef, packs: readonly number[]): Promise<StagedRows[]> {
+  return warehouse.rows(
+    sql`SELECT ${PACK} AS pack, ${SOURCE} AS partition, toFloat64(count()) AS rows
+        FROM ${tableName(table)} WHERE ${PACK} IN ${literal(packs)} GROUP BY pack, partition`,
+    { purpose: 'refresh', timeoutSeconds: 600 },
+  );
+}
+
+export function createDatabase(database: string): Sql {
+  return sql`CREATE DATABASE IF NOT EXISTS ${identifier(database)}`;
+}
+
+/** Fails if the name is taken, so it can overwrite nothing. */
+export function createPackedTable(table: TableRef, select: Sql, orderBy: readonly string[], comment: string): Sql {
+  return sql`CREATE TABLE ${tableName(table)}
+ENGINE = MergeTree PARTITION BY ${PACK} ORDER BY tuple(${joinSql(orderBy.map(identifier))})
+SETTINGS allow_nullable_key = 1
+EMPTY AS (SELECT *, toUInt32(0) AS ${PACK} FROM (${select}))
+COMMENT ${literal(comment)}`;
+}
+
+export function createTableLike(table: TableRef, model: TableRef): Sql {
+  return sql`CREATE TABLE ${tableName(table)} AS ${tableName(model)}`;
+}
+
+/** With `sync` its disk space is free at once, but the statement waits for every query that uses it. */
+export function dropTable(table: TableRef, { sync = false } = {}): Sql {
+  return sql`DROP TABLE IF EXISTS ${tableName(table)}${sync ? sql` SYNC` : NO_SQL}`;
+}
+
+export function insertPacked(table: TableRef, select: Sql, members: readonly { id: string; pack: number }[]): Sql {
+  const ids = literal(members.map(({ id }) => id));
+  const packs = literal(members.map(({ pack }) => pack));
+  return sql`INSERT INTO ${tableName(table)}
+SELECT *, CAST(transform(${SOURCE}, ${ids}, ${packs}, 0) AS UInt32) AS ${PACK} FROM (${select})`;
+}
+
+export function copyPacked(from: TableRef, to: TableRef, packs: readonly number[], except: readonly string[]): Sql {
+  return sql`INSERT INTO ${tableName(to)} SELECT * FROM ${tableName(from)} WHERE ${packedRowsFilter(packs, except)}`;
+}
+
+export function packedRowsFilter(packs: readonly number[], except: readonly string[]): Sql {
+  if (packs.length === 0) return sql`0`;
+  const inPacks = sql`${PACK} IN ${literal(packs)}`;
+  return except.length === 0 ? inPacks : sql`(${inPacks} AND ${SOURCE} NOT IN ${literal(except)})`;
+}
+
+/** `from` is null for a pack without rows: servers disagree on what replacing with an empty partition does. */
+export function swapPack(table: TableRef, pack: number, from: TableRef | null): Sql {
+  const partition = sql`PARTITION ID ${literal(String(pack))}`;
+  const action = from ? sql`REPLACE ${partition} FROM ${tableName(from)}` : sql`DROP ${partition}`;
+  return sql`ALTER TABLE ${tableName(table)} ${action}`;
+}
+
+export function killQueries(queryIdPrefix: string): Sql {
+  return sql`KILL QUERY WHERE startsWith(query_id, ${literal(queryIdPrefix)}) AND user = currentUser() ASYNC`;
+}
+
+export const WRITE_SETTINGS: Settings = {
+  // Column types follow from the SELECT, and nobody could choose others.
+  allow_suspicious_low_cardinality_types: 1,
+  insert_deduplicate: 0,
+  // A profile may turn a limit into a silently partial result, which must never be stored.
+  read_overflow_mode: 'throw',
+  group_by_overflow_mode: 'throw',
+  timeout_overflow_mode: 'throw',
+  join_overflow_mode: 'throw',
+  set_overflow_mode: 'throw',
+};

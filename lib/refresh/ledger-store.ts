@@ -1,0 +1,97 @@
+import type { Ledger, Pack, PackContent } from '@/lib/catalog/ledger';
+import { shared } from '@/lib/core/shared';
+import type { Prisma } from '@/lib/store/generated/client';
+import { store } from '@/lib/store/store';
+import type { ManagedView } from './managed-views';
+import { assertRunning } from './runs';
+
+type Transaction = Prisma.TransactionClient;
+
+const cache = (): Map<string, { revision: number; ledger: Ledger }> => shared('ledgers', () => new Map());
+
+const EMPTY: PackContent = { own: null, members: {}, others: {} };
+
+const asJson = ({ own, members, others }: PackContent): Prisma.InputJsonObject =>
+  ({ own, members, others }) as unknown as Prisma.InputJsonObject;
+
+/** At least as new as the view's revision. */
+export async function loadLedger({ key, ledgerRevision: revision }: ManagedView): Promise<Ledger> {
+  const cached = cache().get(key);
+  if (cached && cached.revision >= revision) return cached.ledger;
+  const entries = await store().ledgerEntry.findMany({ where: { viewKey: key }, orderBy: { pack: 'asc' } });
+  const ledger = entries.map(({ pack, runId, inFlight, content }): Pack => ({
+    ...(content as unknown as PackContent),
+    id: pack,
+    runId,
+    inFlight,
+  }));
+  cache().set(key, { revision, ledger });
+  return ledger;
+}
+
+export function forgetLedger(key: string): void {
+  cache().delete(key);
+}
+
+/** Whether nothing has swapped these packs, or begun to, since the view and its ledger were loaded. */
+export async function packsUnchanged(view: ManagedView, packs: readonly Pack[]): Promise<boolean> {
+  const select = { generation: true, ledgerRevision: true };
+  const now = await store().managedView.findUnique({ where: { key: view.key }, select });
+  if (now?.generation !== view.generation) return false;
+  if (now.ledgerRevision === view.ledgerRevision) return true;
+  const entries = await store().ledgerEntry.findMany({
+    where: { viewKey: view.key, inFlight: false },
+    select: { pack: true, runId: true },
+  });
+  const runIds = new Map(entries.map(({ pack, runId }) => [pack, runId]));
+  return packs.every(({ id, runId }) => runIds.get(id) === runId);
+}
+
+/** Comes before anything that makes the table's rows mean something else. */
+export async function emptyLedger(transaction: Transaction, key: string): Promise<void> {
+  await transaction.managedView.update({
+    where: { key },
+    data: { generation: { increment: 1 }, ledgerRevision: { increment: 1 }, tableShape: null },
+  });
+  await transaction.ledgerEntry.deleteMany({ where: { viewKey: key } });
+}
+
+async function revise(key: string, write: (transaction: Transaction) => Promise<void>): Promise<void> {
+  await store().$transaction(async (transaction) => {
+    await transaction.managedView.updateMany({ where: { key }, data: { ledgerRevision: { increment: 1 } } });
+    await write(transaction);
+  });
+}
+
+/** Fails if the run was cancelled or taken over, which keeps it from swapping. */
+export function markInFlight(viewKey: string, runId: string, packs: readonly number[]): Promise<void> {
+  return revise(viewKey, async (transaction) => {
+    await assertRunning(transaction, runId);
+    for (const pack of packs) {
+      await transaction.ledgerEntry.upsert({
+        where: { viewKey_pack: { viewKey, pack } },
+        create: { viewKey, pack, runId, inFlight: true, content: asJson(EMPTY) },
+        update: { runId, inFlight: true },
+      });
+    }
+  });
+}
+
+/** Leaves alone any pack that no longer bears this run's mark. */
+export function recordPacks(viewKey: string, runId: string, packs: ReadonlyMap<number, PackContent>): Promise<void> {
+  return revise(viewKey, async ({ ledgerEntry }) => {
+    for (const [pack, content] of packs) {
+      const where = { viewKey, pack, runId, inFlight: true };
+      if (Object.keys(content.members).length === 0) await ledgerEntry.deleteMany({ where });
+      else await ledgerEntry.updateMany({ where, data: { inFlight: false, content: asJson(content) } });
+    }
+  });
+}
+
+/** Newer fingerprints for the same rows. Does nothing if the pack has been swapped since. */
+export function restatePack(viewKey: string, { id, runId }: Pack, content: PackContent): Promise<void> {
+  return revise(viewKey, async ({ ledgerEntry }) => {
+    const where = { viewKey, pack: id, runId, inFlight: false };
+    await ledgerEntry.updateMany({ where, data: { content: asJson(content) } });
+  });
+}

@@ -1,0 +1,74 @@
+import { assertWritesAllowed } from '@/lib/connections/connections';
+import type { Connection } from '@/lib/connections/schema';
+import { CodedError, isCodedError } from '@/lib/core/errors';
+import { dropTable, killQueries, listTables } from '@/lib/engines/clickhouse/managed-tables';
+import { queryIdPrefix, type Warehouse } from '@/lib/engines/warehouse';
+import { tableId, type TableRef } from '@/lib/sql/table-ref';
+
+interface Named {
+  key: string;
+  table: TableRef;
+}
+
+const compact = (uuid: string): string => uuid.replaceAll('-', '');
+const stagingPrefix = (key: string): string => `_staging_${compact(key)}_`;
+
+export function stagingTable({ key, table }: Named, runId: string): TableRef {
+  return { database: table.database, name: stagingPrefix(key) + compact(runId) };
+}
+
+/** It has the table's name, because a copy made with CREATE TABLE AS inherits the comment. */
+const markPrefix = (table: TableRef): string => `${tableId(table)} is managed by Viewkeeper as `;
+
+/** The comment by which a managed view's table is recognised. */
+export function markOf({ key, table }: Named): string {
+  return markPrefix(table) + key;
+}
+
+export interface Inspection {
+  /** `earlier`: Viewkeeper made it, but for another view of this name. `foreign`: somebody else did. */
+  owner: 'nobody' | 'this' | 'earlier' | 'foreign';
+  staging: TableRef[];
+}
+
+export async function inspectTable(warehouse: Warehouse, view: Named): Promise<Inspection> {
+  const { database, name } = view.table;
+  const listed = await listTables(warehouse, view.table, stagingPrefix(view.key));
+  const comment = listed.find((table) => table.name === name)?.comment;
+  const staging = listed.filter((table) => table.name !== name).map(({ name }) => ({ database, name }));
+  if (comment === undefined) return { owner: 'nobody', staging };
+  if (comment === markOf(view)) return { owner: 'this', staging };
+  return { owner: comment.startsWith(markPrefix(view.table)) ? 'earlier' : 'foreign', staging };
+}
+
+export function assertNotForeign({ owner }: Inspection, table: TableRef): void {
+  if (owner !== 'foreign') return;
+  const message = `${tableId(table)} exists, and Viewkeeper did not create it. Choose another name, or rename that table.`;
+  throw new CodedError('CONFLICT', message);
+}
+
+export function assertMayWrite(connection: Connection, table: TableRef): void {
+  assertWritesAllowed(connection);
+  if (table.database === connection.ownDatabase) return;
+  throw new CodedError(
+    'WRITES_NOT_ALLOWED',
+    `${tableId(table)} is outside "${connection.ownDatabase}", the one database that this connection writes in. Save the view again to build it there.`,
+  );
+}
+
+/** Asks ClickHouse to stop what any run of the view has sent. */
+export async function killRefreshQueries(warehouse: Warehouse, key: string): Promise<void> {
+  try {
+    await warehouse.command(killQueries(queryIdPrefix('refresh') + key), { purpose: 'action', timeoutSeconds: 10 });
+  } catch (error) {
+    // It needs system.processes. A query that survives writes only to a staging table, which nothing will swap in.
+    if (!isCodedError(error, 'WAREHOUSE_DENIED')) throw error;
+  }
+}
+
+/** For the holder of the view's lease only. */
+export async function clearAttempts(warehouse: Warehouse, key: string, staging: readonly TableRef[]): Promise<void> {
+  if (staging.length === 0) return;
+  await killRefreshQueries(warehouse, key);
+  for (const table of staging) await warehouse.command(dropTable(table), { purpose: 'action', timeoutSeconds: 10 });
+}

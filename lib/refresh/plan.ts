@@ -1,0 +1,97 @@
+import { compareIds, type Vouching, type VouchedPartition } from '@/lib/catalog/vouch';
+import { groupBy, sumBy } from '@/lib/core/collections';
+
+/** A query over 1,000 days takes about a twelfth as long with 32 to a partition as with one each. */
+export const PACK_SIZE = 32;
+const PACKS_PER_BATCH = 8;
+/** Bounds the memory of one INSERT, and how long progress stands still. */
+const ROWS_PER_INSERT = 10_000_000;
+
+/** `stale` leaves alone what a rebuild cannot make fresh; `all` rebuilds that too. */
+export type Scope = 'stale' | 'all';
+
+export interface PackPlan {
+  id: number;
+  /** Copied from the table. */
+  keep: VouchedPartition[];
+  /** Computed from the source. */
+  build: VouchedPartition[];
+  /** Gone from the source. */
+  drop: VouchedPartition[];
+}
+
+export interface Insert {
+  members: { id: string; pack: number }[];
+  sourceRows: number;
+}
+
+/** Packs that are staged together and then swapped in. */
+export interface Batch {
+  packs: PackPlan[];
+  inserts: Insert[];
+}
+
+export interface RefreshPlan {
+  batches: Batch[];
+  /** The source partitions that it builds or drops. */
+  partitions: string[];
+}
+
+export function planRefresh(vouching: Vouching, scope: Scope): RefreshPlan {
+  const damaged = new Set(vouching.damagedPacks);
+  const isDue = ({ state, needsRebuild }: VouchedPartition): boolean =>
+    scope === 'all' ? state !== 'fresh' : needsRebuild;
+  const packs = [...assignPacks(vouching)]
+    .filter(([id, members]) => damaged.has(id) || members.some(isDue))
+    .map(([id, members]) => ({
+      id,
+      keep: members.filter(({ state }) => state === 'fresh'),
+      build: members.filter(({ state }) => state !== 'fresh' && state !== 'dropped'),
+      drop: members.filter(({ state }) => state === 'dropped'),
+    }));
+  return {
+    batches: split(packs, ({ build }) => sumBy(build, rowsOf), PACKS_PER_BATCH).map(batchOf),
+    partitions: packs.flatMap(({ build, drop }) => [...build, ...drop].map(({ id }) => id)).sort(compareIds),
+  };
+}
+
+const rowsOf = ({ rowsNow }: VouchedPartition): number => rowsNow ?? 0;
+
+/** A partition stays in its pack. New ones fill the last pack and then further ones, so neighbours in time stay together. */
+function assignPacks({ partitions, damagedPacks }: Vouching): Map<number, VouchedPartition[]> {
+  const byPack = groupBy(partitions, ({ pack }) => pack);
+  const packs = new Map(damagedPacks.map((id): [number, VouchedPartition[]] => [id, []]));
+  for (const [id, members] of byPack) if (id !== null) packs.set(id, members);
+  let last = Math.max(1, ...packs.keys());
+  for (const partition of byPack.get(null) ?? []) {
+    if ((packs.get(last)?.length ?? 0) >= PACK_SIZE) last += 1;
+    packs.set(last, [...(packs.get(last) ?? []), partition]);
+  }
+  return packs;
+}
+
+function batchOf(packs: PackPlan[]): Batch {
+  const members = packs.flatMap(({ id, build }) => build.map((partition) => ({ ...partition, pack: id })));
+  const inserts = split(members, rowsOf, Infinity).map((group) => ({
+    members: group.map(({ id, pack }) => ({ id, pack })),
+    sourceRows: sumBy(group, rowsOf),
+  }));
+  return { packs, inserts };
+}
+
+/** Consecutive groups within the limits. An item that is over the row limit stands alone. */
+function split<T>(items: readonly T[], weigh: (item: T) => number, maxItems: number): T[][] {
+  const groups: T[][] = [];
+  let weight = 0;
+  for (const item of items) {
+    const group = groups.at(-1);
+    weight += weigh(item);
+    if (group && group.length < maxItems && weight <= ROWS_PER_INSERT) {
+      group.push(item);
+    } else {
+      groups.push([item]);
+      weight = weigh(item);
+    }
+  }
+  return groups;
+}
