@@ -1,0 +1,11 @@
+import { expect, test } from 'vitest';
+import { formatRelative } from './instants';
+
+test.each([
+  ['2026-03-01T11:59:59Z', 'just now'],
+  ['2026-03-01T12:00:01Z', 'just now'],
+  ['2026-03-01T11:56:40Z', '3 min ago'],
+  ['2026-03-01T14:30:00Z', 'in 2 h'],
+])('at noon, %s is "%s"', (instant, text) => {
+  expect(formatRelative(instant, Date.parse('2026-03-01T12:00:00Z'))).toBe(text);
+});
