@@ -1,0 +1,45 @@
+import { formatCount, formatNumber } from '@/components/format/numbers';
+import type { Run, RunCounts } from '@/lib/monitor/runs/schema';
+
+const TRIGGERS: Record<string, string> = {
+  server: 'Refresh',
+  build: 'Build',
+  change: 'Source change',
+  schedule: 'Schedule',
+  manual: 'Manual',
+};
+
+/** What the run was, in a few words. */
+export function describeRun(run: Pick<Run, 'trigger' | 'inserts' | 'failedInserts' | 'attempt' | 'count'>): string {
+  if (run.inserts !== null) {
+    return (
+      formatCount(run.inserts, 'insert') + (run.failedInserts ? `, ${formatNumber(run.failedInserts)} failed` : '')
+    );
+  }
+  const trigger = TRIGGERS[run.trigger] ?? run.trigger;
+  if (run.count > 1) return `${trigger}, last of ${formatNumber(run.count)}`;
+  return run.attempt !== null && run.attempt > 1 ? `${trigger}, attempt ${run.attempt}` : trigger;
+}
+
+export function failuresOf(counts: RunCounts): number {
+  return counts.failed + counts.failedInserts;
+}
+
+export function describeCounts(counts: RunCounts): string {
+  const refreshes = counts.succeeded + counts.failed + counts.cancelled + counts.running;
+  const parts = [
+    refreshes > 0 && formatCount(refreshes, 'refresh', 'refreshes'),
+    counts.inserts > 0 && formatCount(counts.inserts, 'insert'),
+    failuresOf(counts) > 0 && `${formatNumber(failuresOf(counts))} failed`,
+    counts.cancelled > 0 && `${formatNumber(counts.cancelled)} cancelled`,
+  ];
+  return parts.filter(Boolean).join(', ') || 'No runs';
+}
+
+export type StepOutcome = 'failed' | 'running' | 'cancelled' | 'succeeded' | 'inserts';
+
+/** One mark stands for a whole step of the timeline, so a single failure must show. */
+export function outcomeOf(counts: RunCounts): StepOutcome {
+  if (failuresOf(counts) > 0) return 'failed';
+  return (['running', 'cancelled', 'succeeded'] as const).find((status) => counts[status] > 0) ?? 'inserts';
+}
