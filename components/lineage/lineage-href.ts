@@ -1,0 +1,3 @@
+export function lineageHref(focus: string): string {
+  return `/lineage?focus=${encodeURIComponent(focus)}`;
+}
