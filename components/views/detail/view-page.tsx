@@ -1,0 +1,97 @@
+'use client';
+
+import { useQuery } from '@tanstack/react-query';
+import { SearchX } from 'lucide-react';
+import dynamic from 'next/dynamic';
+import { parseAsStringLiteral, useQueryState } from 'nuqs';
+import type { ReactNode } from 'react';
+import { api, errorCodeOf, LIVE_MS } from '@/components/api/client';
+import { useConnection } from '@/components/api/connection';
+import { formatNumber } from '@/components/format/numbers';
+import { RunHistory } from '@/components/runs/run-history';
+import { ScanButton, ScanNotices } from '@/components/shell/scan-state';
+import { Badge } from '@/components/ui/badge';
+import { ButtonLink } from '@/components/ui/button';
+import { PageHeader } from '@/components/ui/page-header';
+import { QueryState } from '@/components/ui/query-state';
+import { SkeletonRows } from '@/components/ui/skeleton';
+import { EmptyState } from '@/components/ui/states';
+import { Tabs } from '@/components/ui/tabs';
+import { ViewUsage } from '@/components/usage/view-usage';
+import type { ViewDetail } from '@/lib/api/contract/views';
+import { KIND_LOOKS } from '../kinds';
+import { PartitionsTab } from '../partitions/partitions-tab';
+import { VIEW_TABS, type ViewTab } from '../view-href';
+import { DefinitionTab } from './definition-tab';
+import { FreshnessTab } from './freshness-tab';
+import { RefreshButton } from './refresh-button';
+import { TargetLagButton } from './target-lag-button';
+import { Verdict } from './verdict';
+
+const ViewLineage = dynamic(async () => (await import('@/components/lineage/lineage-page')).ViewLineage, {
+  loading: () => <SkeletonRows />,
+});
+
+const TABS: Record<ViewTab, { label: string; draw: (view: ViewDetail) => ReactNode }> = {
+  freshness: { label: 'Freshness', draw: (view) => <FreshnessTab view={view} /> },
+  partitions: { label: 'Partitions', draw: (view) => <PartitionsTab view={view} /> },
+  runs: { label: 'Runs', draw: (view) => <RunHistory view={view.id} /> },
+  usage: { label: 'Usage', draw: (view) => <ViewUsage connection={view.connection} id={view.id} /> },
+  lineage: { label: 'Lineage', draw: (view) => <ViewLineage id={view.id} /> },
+  definition: { label: 'Definition', draw: (view) => <DefinitionTab view={view} /> },
+};
+
+export function ViewPage({ id }: { id: string }): ReactNode {
+  const input = { connection: useConnection().id, id };
+  const query = useQuery(api.views.get.queryOptions({ input, refetchInterval: LIVE_MS }));
+  const isGone = errorCodeOf(query.error) === 'NOT_FOUND';
+  const view = isGone ? undefined : query.data;
+
+  return (
+    <>
+      <PageHeader
+        title={id}
+        parent={{ label: 'Views', href: '/views' }}
+        badges={view && <Badge title={KIND_LOOKS[view.kind].meaning}>{KIND_LOOKS[view.kind].label}</Badge>}
+        actions={
+          view && (
+            <>
+              <ScanButton />
+              <TargetLagButton view={view} />
+              <RefreshButton view={view} />
+            </>
+          )
+        }
+      />
+      <ScanNotices />
+      {isGone ? (
+        <EmptyState
+          icon={SearchX}
+          title="There is no such view"
+          className="py-24"
+          action={<ButtonLink href="/views">See all views</ButtonLink>}
+        >
+          It may have been dropped or renamed. A new one appears after the next scan.
+        </EmptyState>
+      ) : (
+        <QueryState query={query}>{(loaded) => <Body view={loaded} />}</QueryState>
+      )}
+    </>
+  );
+}
+
+function Body({ view }: { view: ViewDetail }): ReactNode {
+  const [tab, setTab] = useQueryState('tab', parseAsStringLiteral(VIEW_TABS).withDefault('freshness'));
+  const stale = view.stalePartitions > 0 && (
+    <Badge tone={view.health === 'behind' ? 'info' : 'warn'}>{formatNumber(view.stalePartitions)}</Badge>
+  );
+  const tabs = VIEW_TABS.map((value) => ({ value, label: TABS[value].label, badge: value === 'partitions' && stale }));
+  return (
+    <>
+      <Verdict view={view} />
+      <Tabs label="About this view" value={tab} onChange={(next) => void setTab(next)} tabs={tabs}>
+        {TABS[tab].draw(view)}
+      </Tabs>
+    </>
+  );
+}

@@ -1,0 +1,129 @@
+'use client';
+
+import { SearchX } from 'lucide-react';
+import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { useConnection } from '@/components/api/connection';
+import { formatCount, formatNumber } from '@/components/format/numbers';
+import { NoViews, ScanButton, ScanNotices } from '@/components/shell/scan-state';
+import { Button } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { Checkbox } from '@/components/ui/checkbox';
+import { SearchInput, Select } from '@/components/ui/input';
+import { PageHeader } from '@/components/ui/page-header';
+import { QueryState } from '@/components/ui/query-state';
+import { EmptyState, Notice } from '@/components/ui/states';
+import { describeUnused } from '@/components/usage/coverage';
+import { useUnusedViews } from '@/components/usage/unused-views';
+import type { ViewSummary } from '@/lib/api/contract/views';
+import { unique } from '@/lib/core/collections';
+import { HEALTHS, healthSchema, viewKindSchema } from '@/lib/monitor/schema';
+import { filterViews, SORT_KEYS, sortViews } from './arrange';
+import { HEALTH_LOOKS } from './health';
+import { KIND_LOOKS } from './kinds';
+import { useAllViews } from './queries';
+import { ViewsTable } from './views-table';
+
+const PARAMETERS = {
+  search: parseAsString.withDefault(''),
+  health: parseAsStringLiteral(HEALTHS),
+  kind: parseAsStringLiteral(viewKindSchema.options),
+  unused: parseAsBoolean.withDefault(false),
+  sort: parseAsStringLiteral(SORT_KEYS).withDefault('health'),
+  reversed: parseAsBoolean.withDefault(false),
+};
+
+export function ViewsPage(): ReactNode {
+  const listed = useAllViews(useConnection().id);
+  return (
+    <>
+      <PageHeader title="Views" actions={<ScanButton />} />
+      <ScanNotices />
+      <QueryState query={listed}>
+        {({ views, scan }) => (views.length === 0 ? <NoViews scan={scan} /> : <Browser views={views} />)}
+      </QueryState>
+    </>
+  );
+}
+
+function Browser({ views }: { views: ViewSummary[] }): ReactNode {
+  const [{ search, health, kind, unused, sort, reversed }, set] = useQueryStates(PARAMETERS);
+  const unusedViews = useUnusedViews();
+  const unusedIds = new Set(unusedViews.data?.views?.map(({ id }) => id));
+  const matching = filterViews(views, { search, health, kind, among: unused ? unusedIds : null });
+  const kinds = unique([...views.map((view) => view.kind), ...(kind ? [kind] : [])]).sort();
+
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-2">
+        <SearchInput
+          aria-label="Search views"
+          placeholder="Search by view, source or target"
+          value={search}
+          onChange={(event) => void set({ search: event.target.value })}
+          className="w-full sm:w-72"
+        />
+        <Select
+          aria-label="Health"
+          value={health ?? ''}
+          onChange={(event) => void set({ health: healthSchema.safeParse(event.target.value).data ?? null })}
+        >
+          <option value="">Any health</option>
+          {HEALTHS.map((each) => (
+            <option key={each} value={each}>
+              {HEALTH_LOOKS[each].label}
+            </option>
+          ))}
+        </Select>
+        <Select
+          aria-label="Kind"
+          value={kind ?? ''}
+          onChange={(event) => void set({ kind: viewKindSchema.safeParse(event.target.value).data ?? null })}
+        >
+          <option value="">Any kind</option>
+          {kinds.map((each) => (
+            <option key={each} value={each}>
+              {KIND_LOOKS[each].label}
+            </option>
+          ))}
+        </Select>
+        <Checkbox
+          label="Unused"
+          checked={unused}
+          onCheckedChange={(next) => void set({ unused: next })}
+          className="ml-1"
+        />
+        <span role="status" className="ml-auto text-xs text-muted tabular-nums">
+          {matching.length < views.length && `${formatNumber(matching.length)} of `}
+          {formatCount(views.length, 'view')}
+        </span>
+      </div>
+      {unused && (
+        <QueryState query={unusedViews} loading={null}>
+          {(answer) => <Notice tone="neutral">{describeUnused(answer)}</Notice>}
+        </QueryState>
+      )}
+      <Card flush>
+        {matching.length === 0 ? (
+          <EmptyState
+            icon={SearchX}
+            title="No view matches"
+            action={
+              <Button onClick={() => void set({ search: null, health: null, kind: null, unused: null })}>
+                Clear filters
+              </Button>
+            }
+          />
+        ) : (
+          <ViewsTable
+            views={sortViews(matching, sort, reversed)}
+            unused={unusedIds}
+            sort={sort}
+            reversed={reversed}
+            onSort={(key) => void set({ sort: key, reversed: key === sort && !reversed })}
+          />
+        )}
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,147 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import {
+  formatBytes,
+  formatCompact,
+  formatMs,
+  formatNumber,
+  formatSeconds,
+  UNKNOWN,
+} from '@/components/format/numbers';
+import { RelativeTime } from '@/components/format/relative-time';
+import { Sparkline } from '@/components/plot/sparkline';
+import { cn } from '@/components/ui/cn';
+import { Tooltip } from '@/components/ui/tooltip';
+import { VirtualTable, type Column } from '@/components/ui/virtual-table';
+import type { ViewSummary } from '@/lib/api/contract/views';
+import { countStale, isDescending, lagShare, type SortKey } from './arrange';
+import { KIND_LOOKS } from './kinds';
+import { ViewHealth } from './view-health';
+import { ViewLink } from './view-link';
+
+function Lines({ below, children }: { below: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <>
+      <div className="truncate">{children}</div>
+      <div className="truncate text-xs text-muted">{below}</div>
+    </>
+  );
+}
+
+function LastRun({ view: { lastRun, running } }: { view: ViewSummary }): ReactNode {
+  if (running) return <span className="text-info">Running</span>;
+  if (!lastRun) return <span className="text-muted">None seen</span>;
+  const outcome = lastRun.status === 'succeeded' ? `took ${formatMs(lastRun.durationMs)}` : lastRun.status;
+  return (
+    <Lines below={<span className={cn(lastRun.status === 'failed' && 'text-bad')}>{outcome}</span>}>
+      <RelativeTime at={lastRun.startedAt} />
+    </Lines>
+  );
+}
+
+function NextRun({ view }: { view: ViewSummary }): ReactNode {
+  if (view.nextRunAt === null) {
+    const when = view.kind === 'incremental' ? 'on insert' : view.schedule;
+    return <span className="text-muted">{view.health === 'paused' ? 'not scheduled' : (when ?? UNKNOWN)}</span>;
+  }
+  return (
+    <Lines below={<span title={view.schedule ?? undefined}>{view.schedule}</span>}>
+      <RelativeTime at={view.nextRunAt} />
+    </Lines>
+  );
+}
+
+function columnsFor(unused: ReadonlySet<string>): Column<ViewSummary, SortKey>[] {
+  return [
+    {
+      key: 'name',
+      header: 'View',
+      cell: (view) => (
+        <Lines below={`${KIND_LOOKS[view.kind].label}${unused.has(view.id) ? ' · unused' : ''}`}>
+          <ViewLink id={view.id} className="-outline-offset-2" />
+        </Lines>
+      ),
+    },
+    {
+      key: 'health',
+      header: 'Health',
+      className: 'w-26',
+      cell: (view) => (
+        <Tooltip content={view.reason}>
+          <div className="w-fit">
+            <ViewHealth view={view} />
+          </div>
+        </Tooltip>
+      ),
+    },
+    {
+      key: 'lag',
+      header: 'Lag',
+      className: 'w-28',
+      numeric: true,
+      cell: (view) => (
+        <Lines below={`target ${formatSeconds(view.targetLagSeconds)}`}>
+          <span className={cn((lagShare(view) ?? 0) > 1 && 'font-medium text-warn')}>
+            {formatSeconds(view.lagSeconds)}
+          </span>
+        </Lines>
+      ),
+    },
+    {
+      key: 'partitions',
+      header: 'Stale partitions',
+      className: 'w-30',
+      numeric: true,
+      cell: (view) => (
+        <Lines below={`of ${formatNumber(view.totalPartitions)}`}>{formatNumber(countStale(view))}</Lines>
+      ),
+    },
+    { key: 'lastRun', header: 'Last run', className: 'w-28', cell: (view) => <LastRun view={view} /> },
+    { key: 'nextRun', header: 'Next run', className: 'w-32', cell: (view) => <NextRun view={view} /> },
+    {
+      key: 'size',
+      header: 'Size',
+      className: 'w-25',
+      numeric: true,
+      cell: (view) => (
+        <Lines below={view.rows !== null && `${formatCompact(view.rows)} rows`}>{formatBytes(view.bytes)}</Lines>
+      ),
+    },
+    {
+      key: 'reads',
+      header: 'Reads, 24 h',
+      className: 'w-31',
+      numeric: true,
+      cell: (view) => (
+        <span className="flex items-center justify-end gap-2">
+          {formatCompact(view.reads)}
+          <Sparkline values={view.readsSparkline} />
+        </span>
+      ),
+    },
+  ];
+}
+
+interface ViewsTableProps {
+  views: readonly ViewSummary[];
+  unused: ReadonlySet<string>;
+  sort: SortKey;
+  reversed: boolean;
+  onSort: (key: SortKey) => void;
+}
+
+export function ViewsTable({ views, unused, sort, reversed, onSort }: ViewsTableProps): ReactNode {
+  return (
+    <VirtualTable
+      label="Views"
+      columns={columnsFor(unused)}
+      rows={views}
+      keyOf={(view) => view.id}
+      rowHeight={48}
+      sorting={{ key: sort, descending: isDescending(sort, reversed), onSort }}
+      className="min-w-250"
+      frameClassName="max-h-[max(20rem,calc(100dvh-10.5rem))]"
+    />
+  );
+}
