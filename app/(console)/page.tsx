@@ -1,0 +1,8 @@
+import type { ReactNode } from 'react';
+import { OverviewPage } from '@/components/overview/overview-page';
+
+export const metadata = { title: 'Overview' };
+
+export default function Page(): ReactNode {
+  return <OverviewPage />;
+}
