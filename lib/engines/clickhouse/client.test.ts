@@ -89,8 +89,8 @@ describe('names the cause and the remedy of', () => {
     });
   });
 
-  test('a missing grant', async () => {
-    await expect(clickhouse.warehouse('a-guest').rows(sql`SELECT n FROM default.t`, check)).rejects.toThrow(
+  test.each([sql`n`, sql`count()`])('a missing grant (%#)', async (selected) => {
+    await expect(clickhouse.warehouse('a-guest').rows(sql`SELECT ${selected} FROM default.t`, check)).rejects.toThrow(
       'run: GRANT SELECT ON default.t TO `a-guest`',
     );
   });

@@ -33,7 +33,7 @@ export function grantFor(message: string, username: string): string | null {
   const wanted = /necessary to have (?:the )?grant (.+?)(?:\.\s*\(|\.\s*$|\s*\(Missing|$)/m.exec(message)?.[1];
   if (wanted === undefined) return null;
   // A grant on the listed columns alone would be outgrown by the next query.
-  const privilege = wanted.replace(/^(\w+)(\(.*\)| for at least one column) ON /, '$1 ON ');
+  const privilege = wanted.replace(/^(\w+)(\(.*\)| for at least one column) ON /i, '$1 ON ');
   return `GRANT ${privilege} TO ${quoteIdentifier(username)}`;
 }
 
