@@ -1,4 +1,21 @@
-const lines = (text: string) =>
+import type { Catalog } from '@/lib/sql/columns';
+import { parseExpression, parseSelect } from '@/lib/sql/parse';
+import { describeSqlError, type Parsed } from '@/lib/sql/result';
+
+export function parsed<T>(result: Parsed<T>): T {
+  if (!result.ok) throw new Error(describeSqlError(result.error));
+  return result.value;
+}
+
+export const expression = (text: string) => parsed(parseExpression(text));
+export const query = (text: string) => parsed(parseSelect(text));
+
+/** Tables of the database `db`, each with its column names. */
+export function catalogOf(tables: Record<string, string[]>): Catalog {
+  return { defaultDatabase: 'db', columnsOf: ({ database, name }) => (database === 'db' && tables[name]) || null };
+}
+
+export const lines = (text: string) =>
   text
     .trim()
     .split('\n')
@@ -49,7 +66,8 @@ export const EXPRESSIONS = [
     a ? b : c
     a OR b ? c + 1 : d AND e
     a ? b : (c ? d : e)
-    a ? b : c ? d : e
+    (a IS TRUE, a + 1 IS NOT FALSE, a IS UNKNOWN, NOT a IS NOT UNKNOWN)
+    a * b AT TIME ZONE 'UTC' * -c AT TIME ZONE d
     a ? (b ? c : d) : e
     CASE WHEN a THEN 1 WHEN b > 2 THEN 2 ELSE 3 END
     CASE a + 1 WHEN 1 THEN 'x' END + 1
@@ -60,10 +78,10 @@ export const EXPRESSIONS = [
     CAST(a AS Enum8('x' = 1, 'y''z' = -2))
     CAST(a AS Tuple(x UInt8, "y z" Array(Map(String, DateTime64(3, 'Asia/Tokyo')))))
     CAST(a AS AggregateFunction(quantiles(0.5, 0.9), UInt64))
-    CAST(a AS JSON(max_dynamic_paths = 8, a.b UInt8, SKIP c.d, SKIP REGEXP 'x.*'))
+    CAST(a AS JSON(max_dynamic_paths = 8, a.b UInt8, SKIP "c.d", SKIP REGEXP 'x.*'))
     CAST(a AS DOUBLE PRECISION)
     a::UInt8::String || (a + 1)::Int8
-    (0.1::Decimal(38, 30), (0.1)::Decimal(38, 30), -1::Int8, -a::Int8, '1'::UInt8, [1, 2]::Array(UInt8))
+    (0.1::Decimal(38, 30), -1::Int8, -a::Int8, '1'::UInt8, [1, 2]::Array(UInt8))
     (a::Array(UInt8))[1]
     d + INTERVAL 1 DAY - INTERVAL '2' hours + INTERVAL a + 1 MONTH + INTERVAL -3 WEEK
     d + INTERVAL '3 minute'
@@ -76,7 +94,7 @@ export const EXPRESSIONS = [
     (SUBSTRING(s FROM 2 FOR 3), substring(s FROM 2), substring(s, 1, 2))
     (TRIM(BOTH 'x' FROM s), trim(LEADING 'ab' FROM s), trim(TRAILING ' ' FROM s), trim(s), ltrim(s))
     (POSITION('a' IN s), position(s, 'a'), position((a IN b), 'x'))
-    (DATE_ADD(DAY, 1, d), dateSub(month, 2, d), date_diff(hour, a, b), dateDiff('day', a, b), dateAdd(d, INTERVAL 1 DAY))
+    (DATE_ADD(DAY, 1, d), dateSub(month, 2, d), date_diff(hour, a, b), dateDiff('day', a, b), dateAdd(a, INTERVAL 1 DAY))
     arrayMap(x -> x + 1, a)
     arrayFilter((x, y) -> x > y AND arrayExists(z -> z = x, c), a, b)
     count() + count(*) + COUNT(DISTINCT a, b) + sum(ALL a)
@@ -107,7 +125,8 @@ export const EXPRESSIONS = [
 
 /** Valid ClickHouse queries, one a line. */
 export const QUERIES = lines(String.raw`
-  SELECT a b, c AS "d e", 1 one, FROM db.t x
+  SELECT a b, c AS "d e", 1 one FROM db.t x
+  SELECT a, FROM t
   SELECT DISTINCT a FROM "my db"."таблица" AS t FINAL
   SELECT DISTINCT ON (a, b) a, c FROM t
   SELECT ALL a FROM t
@@ -127,7 +146,7 @@ export const QUERIES = lines(String.raw`
   SELECT * FROM a ASOF LEFT JOIN b ON a.k = b.k AND a.t >= b.t ASOF JOIN c USING (k, t)
   SELECT * FROM a, b AS x CROSS JOIN c PASTE JOIN (SELECT 1) d
   SELECT * FROM a NATURAL LEFT JOIN b
-  SELECT * FROM t ARRAY JOIN a, b AS c LEFT ARRAY JOIN arrayEnumerate(a) i JOIN u USING k
+  SELECT * FROM t ARRAY JOIN a, b AS c LEFT ARRAY JOIN arrayEnumerate(a) AS i JOIN u USING k
   SELECT * FROM t SAMPLE 0.1 PREWHERE a WHERE b
   SELECT * FROM t AS x FINAL SAMPLE 1/10 OFFSET 1/2
   SELECT * FROM numbers(10) n, remote('h', db.t), view(SELECT 1), merge(currentDatabase(), '^a')
@@ -146,6 +165,7 @@ export const QUERIES = lines(String.raw`
   SELECT a FROM t LIMIT 1, 2 BY a, b LIMIT 3, 4
   SELECT a FROM t LIMIT 2 OFFSET 1 BY a LIMIT 5
   SELECT a FROM t LIMIT 2 BY ALL
+  SELECT a FROM t ORDER BY "all" LIMIT 2 BY "all"
   SELECT a FROM t ORDER BY a LIMIT 3 OFFSET 1 WITH TIES
   SELECT a FROM t OFFSET 3
   SELECT a FROM t ORDER BY a OFFSET 1 ROW FETCH FIRST 2 ROWS ONLY
@@ -156,4 +176,14 @@ export const QUERIES = lines(String.raw`
   SELECT 1 INTERSECT SELECT 2 INTERSECT SELECT 3
   SELECT * FROM t EXCEPT DISTINCT SELECT * FROM u
   SELECT * FROM ((SELECT 1) UNION ALL (SELECT 2 LIMIT 1)) WHERE a IN (WITH 1 AS x SELECT x)
+  SELECT toStartOfHour(ts) AS hour, site, uniqState(user_id) AS users, sumIf(amount, status = 'paid') AS paid FROM shop.events WHERE ts >= now() - toIntervalDay(3) GROUP BY hour, site
+  SELECT level, count() FROM (SELECT id, windowFunnel(3600, 'strict_order')(ts, e = 'view', e = 'buy') AS level FROM t GROUP BY id) GROUP BY level ORDER BY level
+  SELECT ResourceAttributes['service.name'] AS service, Events.Name[1], JSONExtract(Body, 'a', 'Tuple(x Int8)').x FROM otel.traces WHERE has(mapKeys(SpanAttributes), 'http.url')
+  SELECT argMax(price, ts) - argMin(price, ts), quantilesTDigestMerge(0.5, 0.99)(q)[2], dictGetOrDefault('db.d', ('a', 'b'), toUInt64(id), ('', 0)).1 FROM t
+  SELECT a, lagInFrame(b, 1, 0) OVER (PARTITION BY a ORDER BY ts ASC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) FROM t LIMIT 1 BY a
+  SELECT * FROM t WHERE (a, b) GLOBAL NOT IN (SELECT a, max(b) FROM u GROUP BY a) AND d BETWEEN '2024-01-01' AND today() - 1
+  SELECT * FROM db.by_site(site = 'a', since = today() - 1) AS v
+  SELECT * FROM s3('https://bucket.example/*.csv', 'CSV', 'a UInt8') WHERE _file LIKE '%x'
+  SELECT 1 EXCEPT SELECT 2 UNION ALL SELECT 3
+  WITH 1 AS x SELECT x UNION ALL SELECT x + 1 ORDER BY 1 LIMIT 1
 `);

@@ -16,6 +16,7 @@ export type Expression =
   | Literal
   | Parameter
   | Asterisk
+  | AllColumns
   | ColumnsMatcher
   | Alias
   | Call
@@ -74,6 +75,9 @@ export interface Asterisk extends NodeOf<'asterisk'> {
   readonly qualifier: readonly string[];
   readonly transformers: readonly Transformer[];
 }
+
+/** The keyword in ORDER BY ALL and LIMIT BY ALL. */
+export type AllColumns = NodeOf<'all'>;
 
 /** `COLUMNS('pattern')` has one string selector; `COLUMNS(a, b)` has identifiers. */
 export interface ColumnsMatcher extends NodeOf<'columns'> {

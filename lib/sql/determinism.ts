@@ -4,7 +4,7 @@ import { canonicalName, wordsOf } from './function-names';
 import { walk } from './walk';
 
 const FAMILIES =
-  /^(rand|dict[A-Z]|joinGet|generate[A-Z]|current[A-Z]|filesystem|nowInBlock|naiveBayes|region[A-Z]|running[A-Z]|(default|enabled)(Profiles|Roles)$|transaction[A-Z]|ai[A-Z])/;
+  /^(rand(?!omHadamard)|dict[A-Z]|joinGet|generate[A-Z]|current[A-Z]|filesystem|nowInBlock|naiveBayesClassifier|timeSeries\w*(Tags?|Group|SamplingKey|Except|SeriesIf)$|region[A-Z]|running[A-Z]|(default|enabled)(Profiles|Roles)$|transaction[A-Z]|ai[A-Z])/;
 
 const NAMES = new Set(
   wordsOf(`

@@ -68,7 +68,7 @@ export function maskLiterals(query: string): string {
 
 /** Quoted text, whether or not its quote is closed. */
 function isText({ kind, text }: Token): boolean {
-  return kind === 'string' || kind === 'quoted' || (kind === 'invalid' && text.length > 2);
+  return kind === 'string' || /^(['"`‘“]|\/\*|\$\w*\$)/.test(text);
 }
 
 function secretArgumentsOf(name: string): SecretArguments | null {
@@ -127,7 +127,8 @@ function readCall(tokens: Iterable<Token>, spans: Span[]): number | null {
       call.position++;
       call.named = false;
     } else if (call && token.text === '=') {
-      call.named = word !== '' && !SECRET_NAME.test(word);
+      // Any header may be a credential, whatever its name.
+      call.named = word !== '' && !SECRET_NAME.test(word) && call.secrets?.from !== 0;
       continue;
     } else if (call && isText(token)) {
       if (call.secrets?.untilFormat && atSecret(call) && FORMAT.test(token.value)) call.secrets = null;

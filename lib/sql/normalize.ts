@@ -5,7 +5,7 @@ import { numberLiteral } from './build';
 import { withoutAlias } from './expressions';
 import { canonicalName } from './function-names';
 import { printExpression } from './print';
-import { columnsOf, isQuery, mapChildren, mapExpression } from './walk';
+import { columnsOf, isQuery, mapChildren, mapExpression, someNode } from './walk';
 
 /**
  * The same expression in one spelling: operators as calls, the server's own function names, DISTINCT and FILTER as
@@ -16,6 +16,8 @@ export function normalize(expression: Expression): Expression {
   const mentioned = new Set(columnsOf(root).map(({ parts }) => parts[0]));
   return mapExpression(root, (node) => {
     if (node.kind === 'alias') return mentioned.has(node.name) ? node : node.expression;
+    // Writing BETWEEN out repeats its operand, so nested ones would double at each level.
+    if (node.kind === 'between' && someNode(node.operand, isConnective)) return node;
     const call = asCall(node);
     return call ? normalizeCall(call) : node;
   });
@@ -32,7 +34,7 @@ function normalizeCall(call: Call): Expression {
     const name = canonicalName(call.name);
     const { args, span } = call;
     if (name === 'array' || (name === 'tuple' && args.length > 1)) return { kind: name, items: args, span };
-    if (name !== 'and' && name !== 'or') return { ...call, name };
+    if (!isConnective(call)) return { ...call, name };
     return { ...call, args: args.flatMap((arg) => (arg.kind === 'call' && arg.name === name ? arg.args : [arg])) };
   }
   const name = [aggregate.base, ...aggregate.combinators, call.distinct ? 'Distinct' : '', call.filter ? 'If' : ''];
@@ -45,6 +47,10 @@ function normalizeCall(call: Call): Expression {
     distinct: false,
     filter: null,
   };
+}
+
+function isConnective(node: Node): boolean {
+  return node.kind === 'call' && (node.name === 'and' || node.name === 'or');
 }
 
 function isBareAsterisk(node: Expression): boolean {

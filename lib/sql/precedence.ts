@@ -14,8 +14,9 @@ export const PRECEDENCE = {
   concat: 9,
   sum: 10,
   product: 11,
-  negation: 12,
-  postfix: 13,
+  timeZone: 12,
+  negation: 13,
+  postfix: 14,
 } as const;
 
 export const BINARY_PRECEDENCE: Record<BinaryOperator, number> = {

@@ -120,7 +120,7 @@ function syntaxProblem(text: string, { message, offset }: SqlError): Problem {
 function commonProblem(node: Node): Problem | null {
   const { span } = node;
   const set = setOperand(node);
-  // The server reads a call after IN as a table function if it knows one by that name.
+  // Nothing in the text tells a function from a table function, so only calls known to give values pass.
   if (set?.kind === 'call' && !VALUE_LISTS.test(set.name)) {
     const message = `${set.name}() after IN could read a table: list the values, or write has(array, value)`;
     return { code: 'table-access', message, span: set.span };

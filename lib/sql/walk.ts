@@ -13,6 +13,7 @@ const EXPRESSION_KINDS: Record<Expression['kind'], true> = {
   null: true,
   parameter: true,
   asterisk: true,
+  all: true,
   columns: true,
   alias: true,
   call: true,

@@ -1,12 +1,21 @@
-import type { BinaryOperator, ComparisonOperator, Expression, Lambda } from '../ast';
+import type { BinaryOperator, ComparisonOperator, Expression, Lambda, Span } from '../ast';
+import { callAt } from '../build';
 import { BINARY_PRECEDENCE, PRECEDENCE } from '../precedence';
 import type { Cursor } from './cursor';
 import { readPostfix } from './postfix';
+import { readString } from './primary';
 import { atSubquery, readSubquery } from './query';
 
 const SYNONYMS: Record<string, BinaryOperator> = { '==': '=', '<>': '!=', MOD: '%', 'IS NOT DISTINCT FROM': '<=>' };
 const BINARY_PHRASES = [...Object.keys(BINARY_PRECEDENCE), ...Object.keys(SYNONYMS)];
 const IN_PHRASES = ['IN', 'NOT IN', 'GLOBAL IN', 'GLOBAL NOT IN'];
+const TESTS = ['NULL', 'UNKNOWN', 'TRUE', 'FALSE'].flatMap((value) => [`IS ${value}`, `IS NOT ${value}`]);
+const LIKE_FUNCTIONS: Record<string, string> = {
+  LIKE: 'like',
+  'NOT LIKE': 'notLike',
+  ILIKE: 'ilike',
+  'NOT ILIKE': 'notILike',
+};
 const COMPARISONS: readonly ComparisonOperator[] = ['=', '!=', '<', '<=', '>', '>='];
 
 /** Words that end an expression or a table, so they are an alias only after AS. */
@@ -105,9 +114,10 @@ function binaryOperator(phrase: string): BinaryOperator {
 
 const OPERATORS: readonly Operator[] = [
   { phrase: '?', precedence: PRECEDENCE.ternary },
+  { phrase: 'AT TIME ZONE', precedence: PRECEDENCE.timeZone },
   { phrase: 'OR', precedence: PRECEDENCE.or },
   { phrase: 'AND', precedence: PRECEDENCE.and },
-  ...['IS NULL', 'IS NOT NULL', 'IS NOT DISTINCT FROM'].map((phrase) => ({ phrase, precedence: PRECEDENCE.is })),
+  ...[...TESTS, 'IS NOT DISTINCT FROM'].map((phrase) => ({ phrase, precedence: PRECEDENCE.is })),
   ...['BETWEEN', 'NOT BETWEEN'].map((phrase) => ({ phrase, precedence: PRECEDENCE.between })),
   ...IN_PHRASES.map((phrase) => ({ phrase, precedence: PRECEDENCE.comparison })),
   ...BINARY_PHRASES.map((phrase) => ({ phrase, precedence: BINARY_PRECEDENCE[binaryOperator(phrase)] })),
@@ -133,9 +143,10 @@ function readInfix(cursor: Cursor, start: number, left: Expression, { phrase, pr
       while (cursor.accept(phrase));
       return { kind: 'logical', operator: phrase, operands, span: cursor.spanFrom(start) };
     }
-    case 'IS NULL':
-    case 'IS NOT NULL':
-      return { kind: 'isNull', operand: left, negated, span: cursor.spanFrom(start) };
+    case 'AT TIME ZONE': {
+      const zone = readAbove(cursor, precedence);
+      return callAt(cursor.spanFrom(start), 'toTimeZone', [left, zone]);
+    }
     case 'BETWEEN':
     case 'NOT BETWEEN': {
       const low = readAbove(cursor, precedence);
@@ -144,6 +155,7 @@ function readInfix(cursor: Cursor, start: number, left: Expression, { phrase, pr
       return { kind: 'between', operand: left, low, high, negated, span: cursor.spanFrom(start) };
     }
   }
+  if (TESTS.includes(phrase)) return truthTest(left, phrase, cursor.spanFrom(start));
   if (IN_PHRASES.includes(phrase)) {
     const right = readAbove(cursor, precedence);
     return { kind: 'in', left, right, negated, global: phrase.startsWith('GLOBAL'), span: cursor.spanFrom(start) };
@@ -163,5 +175,17 @@ function readInfix(cursor: Cursor, start: number, left: Expression, { phrase, pr
     };
   }
   const right = readAbove(cursor, precedence);
+  const like = LIKE_FUNCTIONS[phrase];
+  if (like && cursor.peek(1).kind === 'string' && cursor.accept('ESCAPE')) {
+    const escape = readString(cursor);
+    return callAt(cursor.spanFrom(start), like, [left, right, escape]);
+  }
   return { kind: 'binary', operator: binaryOperator(phrase), left, right, span: cursor.spanFrom(start) };
+}
+
+function truthTest(operand: Expression, phrase: string, span: Span): Expression {
+  const negated = phrase.includes('NOT');
+  if (/NULL|UNKNOWN/.test(phrase)) return { kind: 'isNull', operand, negated, span };
+  const right = { kind: 'boolean', value: phrase.endsWith('TRUE'), span } as const;
+  return { kind: 'binary', operator: negated ? 'IS DISTINCT FROM' : '<=>', left: operand, right, span };
 }

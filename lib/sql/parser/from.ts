@@ -38,8 +38,10 @@ function readTable(cursor: Cursor): TableExpression {
     return { kind: 'derivedTable', query, columnNames, ...readModifiers(cursor, alias), span: cursor.spanFrom(start) };
   }
   if (!cursor.atName()) cursor.expected('a table');
-  if (cursor.at('(', 1)) {
-    const name = cursor.name();
+  if (cursor.at('(', 1) || (cursor.at('.', 1) && cursor.at('(', 3))) {
+    // The server names a parameterised view as one function: `database.view`.
+    const called = readObjectName(cursor);
+    const name = called.database === null ? called.name : `${called.database}.${called.name}`;
     const call = readTableArguments(cursor);
     const modifiers = readModifiers(cursor, readAliasName(cursor));
     return { kind: 'tableFunction', name, ...call, ...modifiers, span: cursor.spanFrom(start) };

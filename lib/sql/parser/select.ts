@@ -1,4 +1,4 @@
-import type { Cte, Expression, GroupBy, Interpolation, LimitBy, NamedWindow, Select, Setting } from '../ast';
+import type { Cte, Expression, GroupBy, Interpolation, LimitBy, NamedWindow, OrderItem, Select, Setting } from '../ast';
 import { callAt } from '../build';
 import type { Cursor } from './cursor';
 import { readPath } from './data-type';
@@ -29,7 +29,7 @@ export function readSelect(cursor: Cursor): Select {
   const having = cursor.after('HAVING', readAliased);
   const windows = cursor.accept('WINDOW') ? cursor.list(readNamedWindow) : [];
   const qualify = cursor.after('QUALIFY', readAliased);
-  const orderBy = cursor.accept('ORDER BY') ? cursor.list(readOrderItem) : [];
+  const orderBy = cursor.accept('ORDER BY') ? readOrderBy(cursor) : [];
   const interpolate = cursor.after('INTERPOLATE', readInterpolations);
   const limitsStart = cursor.start;
   const limits = readLimits(cursor);
@@ -73,6 +73,8 @@ function readWithItem(cursor: Cursor): Cte | Expression {
   cursor.expect('AS');
   const materialized = cursor.accept('MATERIALIZED');
   const query = cursor.parenthesized(readQuery);
+  // Each CTE may read the one before, which nests them as far as any analysis is concerned.
+  cursor.deepen();
   return { kind: 'cte', name, columnNames, materialized, query, span: cursor.spanFrom(start) };
 }
 
@@ -90,6 +92,25 @@ function readColumns(cursor: Cursor): Expression[] {
   while (cursor.accept(',') && !atClauseKeyword(cursor) && cursor.peek().kind !== 'end')
     columns.push(readColumn(cursor));
   return columns;
+}
+
+function readOrderBy(cursor: Cursor): OrderItem[] {
+  const atAll = cursor.at('ALL');
+  const items = cursor.list(readOrderItem);
+  return items.map((item) => ({
+    ...item,
+    expression: atAll && items.length === 1 ? asAll(item.expression) : item.expression,
+  }));
+}
+
+function readLimitKeys(cursor: Cursor): Expression[] {
+  const atAll = cursor.at('ALL');
+  const keys = cursor.list(readAliased);
+  return atAll && keys.length === 1 ? keys.map(asAll) : keys;
+}
+
+function asAll(key: Expression): Expression {
+  return key.kind === 'identifier' && key.parts.length === 1 ? { kind: 'all', span: key.span } : key;
 }
 
 function readGroupBy(cursor: Cursor): GroupBy | null {
@@ -142,7 +163,7 @@ function readLimits(cursor: Cursor): Limits {
   let range = cursor.after('LIMIT', readRange);
   let limitBy: LimitBy | null = null;
   if (range && cursor.accept('BY')) {
-    limitBy = { kind: 'limitBy', ...range, keys: cursor.list(readAliased), span: cursor.spanFrom(start) };
+    limitBy = { kind: 'limitBy', ...range, keys: readLimitKeys(cursor), span: cursor.spanFrom(start) };
     range = cursor.after('LIMIT', readRange);
   }
   if (range) return { limitBy, ...range, withTies: cursor.accept('WITH TIES') };

@@ -29,8 +29,11 @@ function readFrame(cursor: Cursor): Frame | null {
 
 function readFrameBound(cursor: Cursor): FrameBound {
   const { start } = cursor;
-  const offset = cursor.at('CURRENT ROW') || cursor.accept('UNBOUNDED') ? null : readAbove(cursor, PRECEDENCE.and);
-  const direction = cursor.expectOneOf(['PRECEDING', 'FOLLOWING', 'CURRENT ROW']);
+  if (cursor.accept('CURRENT ROW')) {
+    return { kind: 'frameBound', direction: 'CURRENT ROW', offset: null, span: cursor.spanFrom(start) };
+  }
+  const offset = cursor.accept('UNBOUNDED') ? null : readAbove(cursor, PRECEDENCE.and);
+  const direction = cursor.expectOneOf(['PRECEDING', 'FOLLOWING']);
   return { kind: 'frameBound', direction, offset, span: cursor.spanFrom(start) };
 }
 

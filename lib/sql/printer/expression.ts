@@ -53,6 +53,8 @@ export function expressionText(node: Expression, layout: Layout): string {
       return String(node.value);
     case 'null':
       return 'NULL';
+    case 'all':
+      return 'ALL';
     case 'parameter':
       return `{${functionNameText(node.name)}:${typeText(node.type)}}`;
     case 'asterisk':

@@ -1,0 +1,150 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { catalogOf, expression, EXPRESSIONS, parsed, QUERIES, query } from '@/testing/sql-corpus';
+import { columnUse } from './columns';
+import { maskLiterals, maskSecrets } from './mask';
+import { expressionKey } from './normalize';
+import { outputsOf } from './outputs';
+import { parseExpression, parseKeyList, parseSelect, parseStatement, parseType } from './parse';
+import { printExpression, printSelect } from './print';
+import { recentWindows } from './recent-window';
+import { readsOf } from './tables';
+import { tokenize } from './tokenize';
+import { isNullable, timeZoneOf, typeFamily } from './types';
+import { validateExpression, validateSelect } from './validate';
+
+const SEED = 20_240_131;
+const CORPUS = [...QUERIES, ...EXPRESSIONS.map((text) => `SELECT ${text}`)];
+const catalog = catalogOf({ t: ['a', 'b'] });
+
+const withoutSpans = (tree: unknown) =>
+  JSON.parse(JSON.stringify(tree, (key, value) => (key === 'span' || key === 'nameSpan' ? undefined : value)));
+
+const tokensOf = (text: string) => tokenize(text).map((token) => token.text);
+const edits = fc.array(
+  fc.record({
+    at: fc.nat(),
+    drop: fc.nat(2),
+    insert: fc.array(fc.constantFrom(...new Set(CORPUS.flatMap(tokensOf))), { maxLength: 2 }),
+  }),
+  { minLength: 1, maxLength: 2 },
+);
+const mutatedSql = fc.tuple(fc.constantFrom(...CORPUS), edits).map(([text, changes]) => {
+  const tokens = tokensOf(text);
+  for (const { at, drop, insert } of changes) tokens.splice(at % (tokens.length || 1), drop, ...insert);
+  return tokens.join(' ');
+});
+
+function analyse(text: string) {
+  const result = parseSelect(text);
+  if (!result.ok) return result;
+  readsOf(result.value, 'db');
+  columnUse(result.value, catalog);
+  recentWindows(result.value, catalog);
+  for (const output of outputsOf(result.value, catalog) ?? []) expressionKey(output.expression);
+  printSelect(result.value);
+  return result;
+}
+
+describe('any text', () => {
+  it('gives a tree, or an error placed inside the text', () => {
+    fc.assert(
+      fc.property(fc.oneof(mutatedSql, fc.string({ unit: 'binary' }), fc.string()), (text) => {
+        for (const read of [parseStatement, validateSelect, validateExpression, maskSecrets, maskLiterals]) read(text);
+        const result = analyse(text);
+        return result.ok || result.error.offset <= text.length;
+      }),
+      { seed: SEED, numRuns: 3000 },
+    );
+  });
+
+  it('that parses gives the same tree after printing', () => {
+    fc.assert(
+      fc.property(mutatedSql, (text) => {
+        const first = parseSelect(text);
+        if (first.ok) expect(withoutSpans(query(printSelect(first.value)))).toEqual(withoutSpans(first.value));
+      }),
+      { seed: SEED, numRuns: 10_000, examples: CORPUS.map((text): [string] => [text]) },
+    );
+  });
+});
+
+const numbered = (count: number, item: (i: number) => string) =>
+  Array.from({ length: count }, (_, i) => item(i)).join(', ');
+
+const NESTINGS: Record<string, (depth: number) => string> = {
+  parentheses: (n) => `SELECT ${'('.repeat(n)}1${')'.repeat(n)}`,
+  calls: (n) => `SELECT ${'f('.repeat(n)}a${')'.repeat(n)} FROM t`,
+  subqueries: (n) => `${'SELECT * FROM ('.repeat(n)}SELECT 1${')'.repeat(n)}`,
+  scalars: (n) => `${'SELECT ('.repeat(n)}SELECT 1${')'.repeat(n)}`,
+  sums: (n) => `SELECT a${' + 1'.repeat(n)} FROM t`,
+  ranges: (n) => `SELECT a${' BETWEEN 1 AND 2'.repeat(n)}`,
+  negations: (n) => `SELECT ${'NOT '.repeat(n)}1`,
+  subscripts: (n) => `SELECT a${'[1]'.repeat(n)}`,
+  cases: (n) => `SELECT ${'CASE '.repeat(n)}1${' WHEN 1 THEN 1 END'.repeat(n)}`,
+  lambdas: (n) => `SELECT ${'f(x -> '.repeat(n)}a${')'.repeat(n)}`,
+  types: (n) => `SELECT a::${'Array('.repeat(n)}UInt8${')'.repeat(n)}`,
+  CTEs: (n) => `WITH ${numbered(n, (i) => `c${i + 1} AS (SELECT 1 FROM c${i}, c${i})`)} SELECT * FROM c${n}`,
+};
+
+describe.each(Object.entries(NESTINGS))('nested %s', (_, nest) => {
+  it('are refused when too deep, with no stack overflow', () => {
+    expect(parseSelect(nest(10_000))).toMatchObject({
+      error: { message: expect.stringContaining('nested more than') },
+    });
+  });
+
+  it('can be analysed at the greatest depth that parses', () => {
+    let depth = 400;
+    while (!parseSelect(nest(depth)).ok) depth -= 5;
+    expect(depth).toBeGreaterThan(50);
+    expect(analyse(nest(depth)).ok).toBe(true);
+  });
+});
+
+it('analyses aliases that double at each step', () => {
+  expect(analyse(`WITH ${numbered(2000, (i) => `a${i} + a${i} AS a${i + 1}`)} SELECT a2000 FROM t`).ok).toBe(true);
+});
+
+it.each([
+  ['SELECT a,\n  f(b', 'Expected ")", but found the end of the text', 2, 6],
+  ["SELECT 'a", 'This string has no closing quote', 1, 8],
+  ['SELECT 1 /* a', 'This comment is never closed', 1, 10],
+  ['SELECT 1; SELECT 2', 'Expected nothing more, but found "SELECT"', 1, 11],
+  ["SELECT 1 FROM 'hunter2'", 'Expected a table, but found a string', 1, 15],
+])('says what is wrong with %j, and where', (text, message, line, column) => {
+  expect(parseSelect(text)).toMatchObject({ ok: false, error: { message, line, column } });
+});
+
+it('refuses a text of more than a mebibyte', () => {
+  expect(parseExpression('1'.padEnd(1_048_577))).toMatchObject({
+    error: { message: expect.stringContaining('longer') },
+  });
+});
+
+it('gives each node the span of its text', () => {
+  const text = "é + (f('😀') * 2)";
+  const tree = expression(text);
+  expect(tree.kind === 'binary' && text.slice(tree.right.span.start, tree.right.span.end)).toBe("f('😀') * 2");
+});
+
+it.each([
+  ['', []],
+  ['tuple()', []],
+  ['(toYYYYMM(d), site)', ['toYYYYMM(d)', 'site']],
+  ['a, b DESC', ['a', 'b']],
+])('reads the key %j as a list', (text, items) => {
+  expect(parsed(parseKeyList(text)).map(printExpression)).toEqual(items);
+});
+
+it.each([
+  ['LowCardinality(Nullable(String))', 'string', true, null],
+  ["Nullable(DateTime64(3, 'Asia/Tokyo'))", 'datetime', true, 'Asia/Tokyo'],
+  ['DateTime64(3)', 'datetime', false, null],
+  ['SimpleAggregateFunction(sum, Decimal(38, 2))', 'decimal', false, null],
+  ['Array(Nullable(UInt8))', 'array', false, null],
+  ['IPv6', 'other', false, null],
+])('describes the type %s', (text, ...expected) => {
+  const type = parsed(parseType(text));
+  expect([typeFamily(type), isNullable(type), timeZoneOf(type)]).toEqual(expected);
+});
