@@ -1,0 +1,120 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { Area, Bar, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis, type DotItemDotProps } from 'recharts';
+import { Legend } from '@/components/plot/legend';
+import { PlotTooltip } from '@/components/plot/plot-tooltip';
+import { BAR, BAR_TOOLTIP, GRID, LINE, LINE_TOOLTIP, MARGIN, X_AXIS, Y_AXIS } from '@/components/plot/style';
+import { standsAlone, type Point, type SeriesPlot } from '../prepare/series';
+import { formatMeasure } from '../prepare/values';
+import { Notes } from './notes';
+
+const MAX_SIDEWAYS_BARS = 14;
+const MAX_TICK_LENGTH = 18;
+
+interface SeriesChartProps {
+  type: 'line' | 'area' | 'bar';
+  title: string;
+  plot: SeriesPlot;
+}
+
+export function SeriesChart({ type, title, plot }: SeriesChartProps): ReactNode {
+  const { points, series, axes, isStacked } = plot;
+  // Names read best beside their bars.
+  const sideways = type === 'bar' && plot.isCategorical && axes.length === 1 && points.length <= MAX_SIDEWAYS_BARS;
+
+  // Labels may repeat, so the axis is keyed by position.
+  const data = points.map((point, index) => ({ ...point, index }));
+  const steps = {
+    type: 'category',
+    dataKey: 'index',
+    tickFormatter: (index: number) => shorten(points[index]?.tick ?? ''),
+  } as const;
+
+  return (
+    <>
+      <div className="relative min-h-0 flex-1">
+        <ComposedChart
+          responsive
+          aria-label={title}
+          data={data}
+          margin={MARGIN}
+          layout={sideways ? 'vertical' : 'horizontal'}
+          stackOffset="sign"
+          barCategoryGap="18%"
+          style={{ position: 'absolute', inset: 0 }}
+        >
+          <CartesianGrid {...GRID} vertical={sideways} horizontal={!sideways} />
+          {sideways ? (
+            <YAxis {...Y_AXIS} {...steps} interval={0} />
+          ) : (
+            <XAxis {...X_AXIS} {...steps} minTickGap={plot.isCategorical ? 8 : X_AXIS.minTickGap} />
+          )}
+          {axes.map((measure, axis) => {
+            const scale = {
+              type: 'number',
+              tickFormatter: (value: number) => formatMeasure(value, measure, 'short'),
+            } as const;
+            return sideways ? (
+              <XAxis key={axis} {...X_AXIS} {...scale} />
+            ) : (
+              <YAxis key={axis} {...Y_AXIS} {...scale} yAxisId={axis} orientation={axis === 0 ? 'left' : 'right'} />
+            );
+          })}
+          <Tooltip
+            {...(type === 'bar' ? BAR_TOOLTIP : LINE_TOOLTIP)}
+            filterNull={false}
+            wrapperStyle={{ zIndex: 10 }}
+            content={({ label }) => <PointTooltip point={points[Number(label)]} plot={plot} />}
+          />
+          {series.map(({ label, colour, axis }, index) => {
+            const mark = { name: label, yAxisId: axis, dataKey: `positions.${index}` };
+            const stackId = isStacked ? 'whole' : undefined;
+            const dot = ({ cx, cy, index: at }: DotItemDotProps): ReactNode =>
+              standsAlone(points, at, index) && <circle cx={cx} cy={cy} r={2.5} fill={colour} />;
+            if (type === 'bar')
+              return <Bar key={index} {...BAR} {...mark} stackId={stackId} fill={colour} radius={isStacked ? 0 : 2} />;
+            if (type === 'line') return <Line key={index} {...LINE} {...mark} dot={dot} stroke={colour} />;
+            return (
+              <Area
+                key={index}
+                {...LINE}
+                {...mark}
+                dot={dot}
+                stackId={stackId}
+                stroke={colour}
+                fill={colour}
+                fillOpacity={isStacked ? 0.3 : 0.12}
+              />
+            );
+          })}
+        </ComposedChart>
+      </div>
+      <Legend
+        items={series.map(({ label, colour, axis, measure }) => ({
+          colour,
+          label: label + legendSuffix(measure.format === 'currency' ? null : measure.unit, axis),
+        }))}
+      />
+      <Notes notes={plot.notes} />
+    </>
+  );
+}
+
+function shorten(tick: string): string {
+  return tick.length > MAX_TICK_LENGTH ? `${tick.slice(0, MAX_TICK_LENGTH - 1)}…` : tick;
+}
+
+function legendSuffix(unit: string | null, axis: number): string {
+  const details = [unit, axis > 0 && 'right axis'].filter(Boolean);
+  return details.length > 0 ? ` (${details.join(', ')})` : '';
+}
+
+function PointTooltip({ point, plot }: { point: Point | undefined; plot: SeriesPlot }): ReactNode {
+  if (!point) return null;
+  const rows = plot.series.map(({ label, colour, measure }, index) => {
+    const value = point.values[index];
+    return { label, colour, value: value == null ? 'No data' : formatMeasure(value, measure, 'rounded') };
+  });
+  return <PlotTooltip title={point.label} rows={rows} />;
+}

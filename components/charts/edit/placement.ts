@@ -1,0 +1,30 @@
+import type { Chart, Dashboard, SavedDashboard } from '@/lib/charts/schema';
+import { freeName } from '../free-name';
+
+/** Where a chart should appear. */
+export interface Placement {
+  dashboards: string[];
+  /** Of a dashboard to create for it; empty for none. */
+  newTitle: string;
+}
+
+export function shows(dashboard: Dashboard, chart: string | undefined): boolean {
+  return dashboard.charts.some((tile) => tile.chart === chart);
+}
+
+/** The saves that put a chart on just the dashboards chosen. */
+export function planPlacement(
+  chart: { name: string; type: Chart['type'] },
+  placement: Placement,
+  dashboards: readonly SavedDashboard[],
+): (Dashboard & { name: string; version: number })[] {
+  const tile = { chart: chart.name, width: chart.type === 'number' ? 4 : 6 };
+  const changed = dashboards.flatMap(({ updatedAt, connections, ...dashboard }) => {
+    const wanted = placement.dashboards.includes(dashboard.name);
+    if (wanted === shows(dashboard, chart.name)) return [];
+    const others = dashboard.charts.filter((other) => other.chart !== chart.name);
+    return { ...dashboard, charts: wanted ? [...others, tile] : others };
+  });
+  const title = placement.newTitle.trim();
+  return title ? [...changed, { name: freeName(title, dashboards), version: 0, title, charts: [tile] }] : changed;
+}

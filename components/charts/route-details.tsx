@@ -1,0 +1,91 @@
+'use client';
+
+import { Zap } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { formatBytes, formatCount, formatMs, formatSeconds } from '@/components/format/numbers';
+import { Badge } from '@/components/ui/badge';
+import { ButtonLink } from '@/components/ui/button';
+import { Disclosure } from '@/components/ui/disclosure';
+import { SqlBlock } from '@/components/ui/sql-block';
+import { viewHref } from '@/components/views/view-href';
+import type { Answer, Candidate, Reason, Route } from '@/lib/rollups/schema';
+import { useRollups } from './saved';
+
+const VERDICTS: Record<Candidate['verdict'], ReactNode> = {
+  chosen: <Badge tone="good">Chosen</Badge>,
+  matches: <Badge tone="info">Also matches</Badge>,
+  rejected: <Badge>Cannot answer</Badge>,
+};
+
+/** `materializeHref` is left out for a chart that is not saved yet. */
+export function RouteDetails({ answer, materializeHref }: { answer: Answer; materializeHref?: string }): ReactNode {
+  const { route } = answer;
+  return (
+    <div className="flex flex-col gap-3">
+      <div className="flex items-start gap-3">
+        <div className="min-w-0 flex-1">
+          <p className="font-medium wrap-anywhere">
+            <Headline route={route} />
+          </p>
+          <p className="text-xs text-muted">
+            {route.cached
+              ? `Served from the cache in ${formatMs(answer.durationMs)}.`
+              : `Read ${formatCount(answer.readRows, 'row')} (${formatBytes(answer.readBytes)}) in ${formatMs(answer.durationMs)}.`}
+            {route.stalenessSeconds > 0 &&
+              ` It may lack the writes of the last ${formatSeconds(route.stalenessSeconds)}.`}
+          </p>
+        </div>
+        {materializeHref && route.kind === 'source' && (
+          <ButtonLink href={materializeHref} variant="primary" icon={Zap}>
+            Materialize
+          </ButtonLink>
+        )}
+      </div>
+      {route.candidates.length > 0 ? (
+        <ul aria-label="Candidates" className="divide-y rounded-md border">
+          {route.candidates.map(({ rollup, verdict, reasons }) => (
+            <li key={rollup} className="flex flex-col gap-1 px-3 py-2">
+              <div className="flex items-center justify-between gap-2">
+                <span className="truncate font-mono text-xs">{rollup}</span>
+                {VERDICTS[verdict]}
+              </div>
+              <Reasons reasons={reasons} />
+            </li>
+          ))}
+        </ul>
+      ) : (
+        <p className="text-muted">There was no rollup to consider. One would keep these numbers ready, and exact.</p>
+      )}
+      <Disclosure label="SQL that was run">
+        <SqlBlock sql={route.sql} className="max-h-64" />
+      </Disclosure>
+    </div>
+  );
+}
+
+function Headline({ route }: { route: Route }): ReactNode {
+  const rollup = useRollups().data?.find(({ name }) => name === route.rollup);
+  if (route.kind === 'source') return 'Answered from the source';
+  return (
+    <>
+      Answered from the rollup{' '}
+      {rollup ? (
+        <Link href={viewHref(rollup.connection, rollup.id)} className="link">
+          {rollup.name}
+        </Link>
+      ) : (
+        route.rollup
+      )}
+      {route.kind === 'hybrid' && ', and from the source for what it lacks'}
+    </>
+  );
+}
+
+export function Reasons({ reasons }: { reasons: Reason[] }): ReactNode {
+  return reasons.map(({ message }, index) => (
+    <p key={index} className="text-xs wrap-anywhere text-muted">
+      {message}
+    </p>
+  ));
+}

@@ -1,0 +1,18 @@
+'use client';
+
+import { keepPreviousData, skipToken, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { api } from '@/components/api/client';
+import { ON_DEMAND } from '@/components/api/on-demand';
+import type { Query } from '@/lib/datasets/query-schema';
+import type { Answer } from '@/lib/rollups/schema';
+
+/** `chart` is the saved chart whose heat the query counts towards. */
+export function useAnswer(query: Query | null, chart?: string): UseQueryResult<Answer> {
+  return useQuery(
+    api.charts.query.queryOptions({
+      input: query ? { ...query, chart } : skipToken,
+      placeholderData: keepPreviousData,
+      ...ON_DEMAND,
+    }),
+  );
+}

@@ -1,0 +1,105 @@
+'use client';
+
+import { useQuery } from '@tanstack/react-query';
+import { Plus, Zap } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import type { CSSProperties, ReactNode } from 'react';
+import { api, client } from '@/components/api/client';
+import { useRoleDenial } from '@/components/api/session';
+import { AllLoaded } from '@/components/charts/all-loaded';
+import { ChartTile } from '@/components/charts/chart-tile';
+import { configuratorHref, newChartHref } from '@/components/charts/hrefs';
+import { describeRange } from '@/components/charts/prepare/time-range';
+import { RangePicker, RefreshButton, useRangeInUrl } from '@/components/charts/range-picker';
+import { useCharts, useDatasets } from '@/components/charts/saved';
+import { ButtonLink } from '@/components/ui/button';
+import { ConfirmDelete } from '@/components/ui/confirm-delete';
+import { PageHeader } from '@/components/ui/page-header';
+import { contract } from '@/lib/api/contract/contract';
+import type { SavedChart, SavedDashboard } from '@/lib/charts/schema';
+import type { SavedDataset } from '@/lib/datasets/schema';
+
+export function DashboardPage({ name }: { name: string }): ReactNode {
+  const dashboard = useQuery(api.dashboards.get.queryOptions({ input: { name } }));
+  return (
+    <AllLoaded fresh queries={{ dashboard, charts: useCharts(), datasets: useDatasets() }}>
+      {(loaded) => <Loaded {...loaded} />}
+    </AllLoaded>
+  );
+}
+
+function Loaded({
+  dashboard,
+  charts,
+  datasets,
+}: {
+  dashboard: SavedDashboard;
+  charts: SavedChart[];
+  datasets: SavedDataset[];
+}): ReactNode {
+  const router = useRouter();
+  const [range, setRange] = useRangeInUrl();
+  const addDenial = useRoleDenial(contract.dashboards.save);
+  const removeDenial = useRoleDenial(contract.dashboards.remove);
+  const tiles = dashboard.charts.flatMap((tile) => {
+    const chart = charts.find(({ name }) => name === tile.chart);
+    return chart ? { chart, width: tile.width } : [];
+  });
+  const first = tiles[0]?.chart;
+  const ofFirstDataset = tiles
+    .filter(({ chart }) => chart.query.dataset === first?.query.dataset)
+    .map(({ chart }) => chart.name);
+
+  return (
+    <>
+      <PageHeader
+        title={dashboard.title}
+        parent={{ label: 'Dashboards', href: '/dashboards' }}
+        description={dashboard.description}
+        actions={
+          <>
+            <RangePicker
+              value={range}
+              onChange={setRange}
+              defaultLabel={
+                dashboard.timeRange ? `${describeRange(dashboard.timeRange)} (as saved)` : 'Ranges as saved'
+              }
+            />
+            <RefreshButton />
+            {first && (
+              <ButtonLink href={configuratorHref({ connection: first.connection, charts: ofFirstDataset })} icon={Zap}>
+                Speed up
+              </ButtonLink>
+            )}
+            <ButtonLink
+              href={newChartHref({ dashboard: dashboard.name, dataset: first?.query.dataset })}
+              icon={Plus}
+              disabledReason={addDenial}
+            >
+              Add chart
+            </ButtonLink>
+            <ConfirmDelete
+              what={`the dashboard "${dashboard.title}"`}
+              disabledReason={removeDenial}
+              remove={() => client.dashboards.remove({ name: dashboard.name })}
+              onGone={() => router.push('/dashboards')}
+            >
+              Its charts stay, and are listed under Dashboards.
+            </ConfirmDelete>
+          </>
+        }
+      />
+      <div className="grid gap-4 md:grid-cols-12">
+        {tiles.map(({ chart, width }, index) => (
+          <div
+            key={`${index} ${chart.name}`}
+            style={{ '--width': width } as CSSProperties}
+            className="grid min-w-0 md:col-span-(--width)"
+          >
+            <ChartTile chart={chart} datasets={datasets} range={range ?? dashboard.timeRange ?? null} />
+          </div>
+        ))}
+      </div>
+    </>
+  );
+}

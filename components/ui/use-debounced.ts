@@ -1,0 +1,17 @@
+'use client';
+
+import { useEffect, useEffectEvent, useState } from 'react';
+
+const PAUSE_MS = 350;
+
+/** Plain data as it was at the last pause in typing, and whether it has changed since. */
+export function useDebounced<T>(value: T): [settled: T, isChanging: boolean] {
+  const [settled, setSettled] = useState(value);
+  const content = JSON.stringify(value);
+  const settle = useEffectEvent(() => setSettled(value));
+  useEffect(() => {
+    const timer = setTimeout(settle, PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [content]);
+  return [settled, JSON.stringify(settled) !== content];
+}
