@@ -1,0 +1,143 @@
+'use client';
+
+import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
+import { CircleCheck, CircleDashed, CircleX, Clock, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { api } from '@/components/api/client';
+import { ON_DEMAND } from '@/components/api/on-demand';
+import { useRoleDenial } from '@/components/api/session';
+import { ChartTile } from '@/components/charts/chart-tile';
+import { chartHref, configuratorHref } from '@/components/charts/hrefs';
+import { isBeingBuilt } from '@/components/charts/saved';
+import { RunQueue, useQueue } from '@/components/runs/run-queue';
+import { Badge } from '@/components/ui/badge';
+import { Button, ButtonLink } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { cn } from '@/components/ui/cn';
+import { Progress } from '@/components/ui/progress';
+import { Remedy } from '@/components/ui/remedy';
+import { Notice } from '@/components/ui/states';
+import type { Tone } from '@/components/ui/tone';
+import { viewHref } from '@/components/views/view-href';
+import { contract } from '@/lib/api/contract/contract';
+import type { SavedChart } from '@/lib/charts/schema';
+import type { SavedDataset } from '@/lib/datasets/schema';
+import type { SavedRollup } from '@/lib/rollups/schema';
+import { describeRefresh } from './refresh-fields';
+
+type State = SavedRollup['build']['state'];
+
+const LOOKS: Record<State, { label: string; tone: Tone; icon: LucideIcon }> = {
+  queued: { label: 'Queued', tone: 'neutral', icon: Clock },
+  building: { label: 'Building', tone: 'info', icon: CircleDashed },
+  ready: { label: 'Built', tone: 'good', icon: CircleCheck },
+  failed: { label: 'Failed', tone: 'bad', icon: CircleX },
+};
+
+export function BuildBadge({ state }: { state: State }): ReactNode {
+  const { label, ...look } = LOOKS[state];
+  return <Badge {...look}>{label}</Badge>;
+}
+
+interface BuildProps {
+  rollup: SavedRollup;
+  /** Those that it was made for. */
+  charts: SavedChart[];
+  datasets: SavedDataset[];
+}
+
+export function Build({ rollup, charts, datasets }: BuildProps): ReactNode {
+  if (isBeingBuilt(rollup)) return <Building rollup={rollup} />;
+  return rollup.build.state === 'failed' ? (
+    <Failed rollup={rollup} />
+  ) : (
+    <Built rollup={rollup} charts={charts} datasets={datasets} />
+  );
+}
+
+function Building({ rollup }: { rollup: SavedRollup }): ReactNode {
+  const runs = useQueue(rollup.id) ?? [];
+  return (
+    <Card
+      flush
+      title={`Building ${rollup.name}`}
+      description="It goes on if you leave this page. Charts keep working meanwhile."
+    >
+      {runs.length > 0 ? (
+        <RunQueue runs={runs} />
+      ) : (
+        <Progress label={`Progress of ${rollup.id}`} share={rollup.build.progress} className="mx-4 my-6.5" />
+      )}
+    </Card>
+  );
+}
+
+function Failed({ rollup: { name, connection, build } }: { rollup: SavedRollup }): ReactNode {
+  const queryClient = useQueryClient();
+  const denial = useRoleDenial(contract.rollups.refresh);
+  const retry = useMutation(
+    api.rollups.refresh.mutationOptions({
+      onSuccess: () => queryClient.invalidateQueries({ queryKey: api.rollups.list.key() }),
+    }),
+  );
+  return (
+    <Notice
+      tone="bad"
+      title={`${name} is saved, but not built`}
+      action={
+        <div className="flex gap-2">
+          <ButtonLink href={configuratorHref({ connection, rollup: name })}>Edit</ButtonLink>
+          <Button
+            variant="primary"
+            busy={retry.isPending}
+            disabledReason={denial}
+            onClick={() => retry.mutate({ name })}
+          >
+            Build again
+          </Button>
+        </div>
+      }
+    >
+      <Remedy text={retry.error?.message ?? build.error ?? 'The build was stopped.'} />
+    </Notice>
+  );
+}
+
+function Built({ rollup, charts, datasets }: BuildProps): ReactNode {
+  const { connection, name, id, refresh } = rollup;
+  // The views are those of the last scan, which may be older than the build.
+  const scan = useQuery(api.views.scan.queryOptions({ input: { connection }, ...ON_DEMAND }));
+  const [chart] = charts;
+  return (
+    <>
+      <Notice
+        tone="good"
+        title={`${name} is built`}
+        className="items-center"
+        action={
+          <div className="flex gap-2">
+            <ButtonLink
+              href={viewHref(connection, id)}
+              disabledReason={scan.isPending ? 'It is being added to the views.' : null}
+            >
+              Open the view
+            </ButtonLink>
+            <ButtonLink href={chart ? chartHref(chart.name) : '/dashboards'} variant="primary">
+              {chart ? 'Open the chart' : 'Open dashboards'}
+            </ButtonLink>
+          </div>
+        }
+      >
+        The charts that it covers now read {id}, with no change to them. Refresh:{' '}
+        {describeRefresh(refresh).toLowerCase()}.
+      </Notice>
+      <div className={cn('grid items-start gap-4', charts.length > 1 && 'md:grid-cols-2')}>
+        {charts
+          .toSorted((a, b) => Number(a.type === 'number') - Number(b.type === 'number'))
+          .map((picked) => (
+            <ChartTile key={picked.name} chart={picked} datasets={datasets} range={null} />
+          ))}
+      </div>
+    </>
+  );
+}

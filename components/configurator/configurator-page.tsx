@@ -1,0 +1,118 @@
+'use client';
+
+import { Database } from 'lucide-react';
+import { useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { useConnection } from '@/components/api/connection';
+import { AllLoaded } from '@/components/charts/all-loaded';
+import { CONFIGURATOR_PARAMS, configuratorHref, NEW_DATASET_HREF } from '@/components/charts/hrefs';
+import { useCharts, useDashboards, useDatasets, useRollups } from '@/components/charts/saved';
+import { ButtonLink } from '@/components/ui/button';
+import { PageHeader } from '@/components/ui/page-header';
+import { EmptyState, Notice } from '@/components/ui/states';
+import type { SavedChart, SavedDashboard } from '@/lib/charts/schema';
+import type { SavedDataset } from '@/lib/datasets/schema';
+import type { SavedRollup } from '@/lib/rollups/schema';
+import { Build } from './build';
+import { ChartPicker } from './chart-picker';
+import { Start } from './start';
+import { Workbench } from './workbench';
+
+export function ConfiguratorPage(): ReactNode {
+  const { id } = useConnection();
+  const [{ charts, dataset, rollup, build }] = useQueryStates(CONFIGURATOR_PARAMS);
+  const hasBegun = charts.length > 0 || (dataset ?? rollup ?? build) !== null;
+  return (
+    <>
+      <PageHeader
+        title="Configurator"
+        description="Design a rollup for slow charts, and see what it would hold before anything is built."
+        actions={hasBegun && <ButtonLink href={configuratorHref({ connection: id })}>All rollups</ButtonLink>}
+      />
+      <AllLoaded
+        fresh
+        queries={{ datasets: useDatasets(), charts: useCharts(), dashboards: useDashboards(), rollups: useRollups() }}
+      >
+        {(loaded) => <Loaded {...loaded} />}
+      </AllLoaded>
+    </>
+  );
+}
+
+interface LoadedProps {
+  datasets: SavedDataset[];
+  charts: SavedChart[];
+  dashboards: SavedDashboard[];
+  rollups: SavedRollup[];
+}
+
+function Loaded(all: LoadedProps): ReactNode {
+  const { id } = useConnection();
+  const [params, setParams] = useQueryStates(CONFIGURATOR_PARAMS);
+  const isHere = ({ connection }: { connection: string }): boolean => connection === id;
+  const [datasets, charts, rollups] = [
+    all.datasets.filter(isHere),
+    all.charts.filter(isHere),
+    all.rollups.filter(isHere),
+  ];
+
+  if (datasets.length === 0) {
+    const action = (
+      <ButtonLink href={NEW_DATASET_HREF} variant="primary">
+        New dataset
+      </ButtonLink>
+    );
+    return (
+      <EmptyState icon={Database} title="A rollup is built from a dataset" action={action} className="py-24">
+        This connection has none yet. Pick a table, and Viewkeeper proposes its dimensions and measures.
+      </EmptyState>
+    );
+  }
+
+  const named = params.charts.flatMap((name) => charts.find((chart) => chart.name === name) ?? []);
+  const built = rollups.find(({ name }) => name === params.build);
+  if (built) return <Build rollup={built} charts={named} datasets={datasets} />;
+
+  const saved = rollups.find(({ name }) => name === params.rollup);
+  const dataset = datasets.find(({ name }) => name === (saved?.dataset ?? named[0]?.query.dataset ?? params.dataset));
+  const ofDataset = charts.filter(({ query }) => query.dataset === dataset?.name);
+  const picked = named.filter((chart) => ofDataset.includes(chart)).map(({ name }) => name);
+  const ignored = [
+    ...params.charts.filter((name) => !picked.includes(name)),
+    saved ? null : params.rollup,
+    params.build,
+  ].filter(Boolean);
+
+  return (
+    <>
+      {ignored.length > 0 && (
+        <Notice tone="warn" title={`Left out: ${ignored.join(', ')}`}>
+          The address names something that was deleted, or that belongs to another connection or dataset.
+        </Notice>
+      )}
+      <div className="grid grid-cols-1 items-start gap-4 md:grid-cols-2 xl:grid-cols-[minmax(0,26fr)_minmax(0,29fr)_minmax(0,45fr)]">
+        <ChartPicker
+          charts={saved ? ofDataset : charts}
+          dashboards={all.dashboards}
+          value={picked}
+          onChange={(charts) => void setParams({ charts, rollup: saved?.name ?? null, build: null })}
+        />
+        {dataset ? (
+          <Workbench
+            key={`${dataset.name}/${saved?.name ?? ''}`}
+            dataset={dataset}
+            saved={saved}
+            picked={picked}
+            charts={ofDataset}
+            rollups={all.rollups}
+            onSaved={(build) =>
+              void setParams({ build, charts: picked, rollup: null, dataset: null }, { history: 'push' })
+            }
+          />
+        ) : (
+          <Start datasets={datasets} rollups={rollups} />
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,74 @@
+import { unfinished } from '@/components/charts/edit/query-draft';
+import { freeName } from '@/components/charts/free-name';
+import { unique } from '@/lib/core/collections';
+import type { Grain } from '@/lib/datasets/query-schema';
+import { rollupNameSchema, type Rollup } from '@/lib/rollups/schema';
+
+/** What decides a rollup's rows, and so its preview. */
+export type Shape = Pick<Rollup, 'dataset' | 'dimensions' | 'time' | 'measures' | 'filters'>;
+
+/** The rest, which picking other charts leaves alone. */
+export type Upkeep = Omit<Rollup, keyof Shape>;
+
+export function shapeOf({ dataset, dimensions, time, measures, filters }: Shape): Shape {
+  return { dataset, dimensions, time, measures, filters };
+}
+
+export function upkeepOf(rollup: Rollup | undefined): Upkeep {
+  return {
+    refresh: rollup?.refresh ?? { mode: 'onChange' },
+    priority: rollup?.priority ?? 0,
+    targetLagSeconds: rollup?.targetLagSeconds,
+    retentionDays: rollup?.retentionDays,
+  };
+}
+
+/** For each grain, those whose buckets nest in its own, the coarsest first. Weeks nest in nothing. */
+const NESTED: Record<Grain, Grain[]> = {
+  minute: ['minute'],
+  hour: ['hour', 'minute'],
+  day: ['day', 'hour', 'minute'],
+  week: ['week', 'day', 'hour', 'minute'],
+  month: ['month', 'day', 'hour', 'minute'],
+  quarter: ['quarter', 'month', 'day', 'hour', 'minute'],
+  year: ['year', 'quarter', 'month', 'day', 'hour', 'minute'],
+};
+
+/** A saved rollup with what `needed` adds to it, losing nothing that it answers now. */
+export function widen(saved: Shape, needed: Shape): Shape {
+  const neededFilters = needed.filters.map((filter) => JSON.stringify(filter));
+  let time = saved.time ?? needed.time;
+  if (time && needed.time?.field === time.field) {
+    const allowed = NESTED[needed.time.grain];
+    time = { ...time, grain: NESTED[time.grain].find((grain) => allowed.includes(grain)) ?? 'minute' };
+  }
+  return {
+    dataset: saved.dataset,
+    time,
+    dimensions: unique([...saved.dimensions, ...needed.dimensions]),
+    measures: unique([...saved.measures, ...needed.measures]),
+    filters: saved.filters.filter((filter) => neededFilters.includes(JSON.stringify(filter))),
+  };
+}
+
+export function suggestName({ dataset, dimensions, time }: Shape, taken: readonly { name: string }[]): string {
+  const groups = [...(time ? [time.grain] : []), ...dimensions.slice(0, 2)];
+  // The name is also a table's, so it is kept to ASCII.
+  const stem = dataset.replace(/[^A-Za-z0-9]+/g, ' ').trim() || 'rollup';
+  const by = groups
+    .join(' ')
+    .replace(/[^A-Za-z0-9]+/g, ' ')
+    .trim();
+  return freeName(`${stem} ${by ? `by ${by}` : 'totals'}`, taken, '_');
+}
+
+export function nameProblem(name: string, taken: readonly { name: string }[]): string | null {
+  if (taken.some((other) => other.name === name))
+    return `There is a rollup named ${name} already. Choose another name.`;
+  return rollupNameSchema.safeParse(name).error?.issues[0]?.message ?? null;
+}
+
+export function draftProblem(draft: Rollup): string | null {
+  const { mode, everySeconds, cron } = draft.refresh;
+  return unfinished(draft) ?? (mode === 'schedule' && !everySeconds && !cron ? 'Say when to refresh.' : null);
+}

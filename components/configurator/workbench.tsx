@@ -1,0 +1,181 @@
+'use client';
+
+import { keepPreviousData, skipToken, useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { api } from '@/components/api/client';
+import { useConnection, writeDenial } from '@/components/api/connection';
+import { useRoleDenial } from '@/components/api/session';
+import { FieldPicker } from '@/components/charts/edit/field-picker';
+import { FilterEditor } from '@/components/charts/edit/filter-editor';
+import { TimeFields } from '@/components/charts/edit/time-fields';
+import { Button } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { Field } from '@/components/ui/field';
+import { Input } from '@/components/ui/input';
+import { Remedy } from '@/components/ui/remedy';
+import { SkeletonRows } from '@/components/ui/skeleton';
+import { Notice } from '@/components/ui/states';
+import { contract } from '@/lib/api/contract/contract';
+import type { SavedChart } from '@/lib/charts/schema';
+import type { Field as DatasetField, SavedDataset } from '@/lib/datasets/schema';
+import type { SavedRollup } from '@/lib/rollups/schema';
+import { draftProblem, nameProblem, shapeOf, suggestName, upkeepOf, widen, type Shape } from './draft';
+import { PreviewPanel } from './preview-panel';
+import { RefreshFields } from './refresh-fields';
+
+interface WorkbenchProps {
+  dataset: SavedDataset;
+  /** The rollup being edited. */
+  saved: SavedRollup | undefined;
+  picked: string[];
+  charts: SavedChart[];
+  /** All of them, for their names. */
+  rollups: SavedRollup[];
+  onSaved: (name: string) => void;
+}
+
+/** The middle and right columns: a draft and its preview. */
+export function Workbench({ dataset, saved: latest, picked, charts, rollups, onSaved }: WorkbenchProps): ReactNode {
+  const connection = useConnection();
+  const queryClient = useQueryClient();
+  const roleDenial = useRoleDenial(contract.rollups.save);
+  // The version that was opened, so that somebody else's save in the meantime is a conflict.
+  const [saved] = useState(latest);
+  const [upkeep, setUpkeep] = useState(() => upkeepOf(saved));
+  const [typedName, setTypedName] = useState(saved?.name);
+  const [edited, setEdited] = useState<{ picks: string; shape: Shape }>();
+
+  const suggestion = useQuery(
+    api.rollups.suggest.queryOptions({
+      input: picked.length > 0 ? { charts: picked } : skipToken,
+      placeholderData: keepPreviousData,
+    }),
+  );
+  const needed = picked.length > 0 ? suggestion.data?.rollup : undefined;
+  const blank: Shape = { dataset: dataset.name, dimensions: [], measures: [], filters: [] };
+  const proposed = shapeOf(saved && needed ? widen(saved, needed) : (saved ?? needed ?? blank));
+
+  // Edits belong to the charts that they were made for: picking others brings a new proposal.
+  const picks = picked.join();
+  const isEdited = edited?.picks === picks;
+  const shape = isEdited ? edited.shape : proposed;
+  const name = typedName ?? suggestName(shape, rollups);
+
+  const save = useMutation(
+    api.rollups.save.mutationOptions({
+      onSuccess: async (rollup) => {
+        await queryClient.invalidateQueries({ queryKey: api.rollups.list.key() });
+        onSaved(rollup.name);
+      },
+    }),
+  );
+  const draft = { ...shape, ...upkeep };
+  const nameError = saved || save.isPending || save.isSuccess ? null : nameProblem(name, rollups);
+
+  if (suggestion.isLoading) {
+    return (
+      <Card className="xl:col-span-2">
+        <SkeletonRows rows={8} />
+      </Card>
+    );
+  }
+
+  return (
+    <>
+      <Card
+        title={saved ? 'Edit rollup' : 'New rollup'}
+        description={`From ${dataset.title ?? dataset.name}`}
+        actions={
+          isEdited && (
+            <Button variant="ghost" size="sm" onClick={() => setEdited(undefined)}>
+              Reset
+            </Button>
+          )
+        }
+      >
+        <div className="flex flex-col gap-4">
+          {suggestion.error && <Notice tone="bad">{suggestion.error.message}</Notice>}
+          <ShapeFields fields={dataset.fields} value={shape} onChange={(next) => setEdited({ picks, shape: next })} />
+          <RefreshFields value={upkeep.refresh} onChange={(refresh) => setUpkeep({ ...upkeep, refresh })} />
+          <Field label="Name" error={nameError}>
+            <Input
+              value={name}
+              disabled={Boolean(saved)}
+              spellCheck={false}
+              onChange={(event) => setTypedName(event.target.value)}
+            />
+          </Field>
+          {save.error && (
+            <Notice tone="bad" title="It was not saved">
+              <Remedy text={save.error.message} />
+            </Notice>
+          )}
+          <div className="flex flex-col gap-1.5">
+            <Button
+              variant="primary"
+              busy={save.isPending || suggestion.isFetching}
+              disabledReason={roleDenial ?? writeDenial(connection) ?? draftProblem(draft) ?? nameError}
+              onClick={() => {
+                setTypedName(name);
+                save.mutate({ ...draft, name, version: saved?.version ?? 0 });
+              }}
+            >
+              Save and build
+            </Button>
+            <p className="text-xs text-muted">
+              {saved
+                ? 'A change to what it holds rebuilds it. Charts read the source meanwhile.'
+                : `Creates one table in the database ${connection.ownDatabase}.`}
+            </p>
+          </div>
+        </div>
+      </Card>
+      <PreviewPanel shape={shape} editing={saved?.name} picked={picked} charts={charts} />
+    </>
+  );
+}
+
+function ShapeFields({
+  fields,
+  value,
+  onChange,
+}: {
+  fields: DatasetField[];
+  value: Shape;
+  onChange: (shape: Shape) => void;
+}): ReactNode {
+  const dimensions = fields.filter(({ role }) => role === 'dimension');
+  return (
+    <>
+      <TimeFields
+        fields={fields}
+        value={value.time}
+        onChange={(time) =>
+          onChange({
+            ...value,
+            time: time && { ...value.time, field: time.field, grain: time.grain ?? 'day' },
+            dimensions: value.dimensions.filter((name) => name !== time?.field),
+          })
+        }
+      />
+      <FieldPicker
+        label="Dimensions"
+        fields={dimensions.filter(({ name }) => name !== value.time?.field)}
+        value={value.dimensions}
+        onChange={(names) => onChange({ ...value, dimensions: names })}
+      />
+      <FieldPicker
+        label="Measures"
+        fields={fields.filter(({ role }) => role === 'measure')}
+        value={value.measures}
+        onChange={(measures) => onChange({ ...value, measures })}
+      />
+      <FilterEditor
+        fields={dimensions}
+        value={value.filters}
+        onChange={(filters) => onChange({ ...value, filters })}
+        hint="Only these rows are kept, so it answers only charts that filter at least as narrowly."
+      />
+    </>
+  );
+}

@@ -1,0 +1,18 @@
+'use client';
+
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { api } from '@/components/api/client';
+import { AllLoaded } from '@/components/charts/all-loaded';
+import { DatasetForm } from './dataset-form';
+
+export function DatasetPage({ name }: { name: string }): ReactNode {
+  const saved = useQuery(api.datasets.get.queryOptions({ input: { name } }));
+  return (
+    <AllLoaded fresh queries={{ saved }}>
+      {({ saved }) => (
+        <DatasetForm key={name} name={name} version={saved.version} start={saved} fields={saved.fields} />
+      )}
+    </AllLoaded>
+  );
+}

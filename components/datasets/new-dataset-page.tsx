@@ -1,0 +1,119 @@
+'use client';
+
+import { useQuery } from '@tanstack/react-query';
+import { ChevronRight, Lock, Table2 } from 'lucide-react';
+import { useQueryState } from 'nuqs';
+import { useState, type ReactNode } from 'react';
+import { allPages } from '@/components/api/all-pages';
+import { api, client } from '@/components/api/client';
+import { useConnection } from '@/components/api/connection';
+import { useRoleDenial } from '@/components/api/session';
+import { AllLoaded } from '@/components/charts/all-loaded';
+import { freeName } from '@/components/charts/free-name';
+import { useDatasets } from '@/components/charts/saved';
+import { formatCount, formatNumber } from '@/components/format/numbers';
+import { Card } from '@/components/ui/card';
+import { SearchInput } from '@/components/ui/input';
+import { PageHeader } from '@/components/ui/page-header';
+import { QueryState } from '@/components/ui/query-state';
+import { EmptyState } from '@/components/ui/states';
+import { matchesSearch } from '@/components/views/search';
+import { contract } from '@/lib/api/contract/contract';
+import { DatasetForm } from './dataset-form';
+
+const MAX_SHOWN = 100;
+
+export function NewDatasetPage(): ReactNode {
+  const [table, setTable] = useQueryState('table', { history: 'push' });
+  const denial = useRoleDenial(contract.datasets.save);
+  if (table !== null && !denial) return <Proposed key={table} table={table} />;
+  return (
+    <>
+      <PageHeader title="New dataset" parent={{ label: 'Datasets', href: '/datasets' }} />
+      {denial ? (
+        <EmptyState icon={Lock} title="Only engineers can add a dataset" className="py-24">
+          {denial}
+        </EmptyState>
+      ) : (
+        <TablePicker onPick={(id) => void setTable(id)} />
+      )}
+    </>
+  );
+}
+
+function Proposed({ table }: { table: string }): ReactNode {
+  const proposal = useQuery(
+    api.datasets.propose.queryOptions({ input: { connection: useConnection().id, id: table } }),
+  );
+  return (
+    <AllLoaded fresh queries={{ proposal, datasets: useDatasets() }}>
+      {({ proposal, datasets }) => (
+        <DatasetForm name={freeName(table, datasets)} version={0} start={proposal.dataset} fields={[]} />
+      )}
+    </AllLoaded>
+  );
+}
+
+function TablePicker({ onPick }: { onPick: (id: string) => void }): ReactNode {
+  const { id: connection } = useConnection();
+  const [search, setSearch] = useState('');
+  const tables = useQuery({
+    queryKey: api.datasets.tables.key({ input: { connection } }),
+    queryFn: async () =>
+      (await allPages((cursor) => client.datasets.tables({ connection, cursor }))).flatMap((page) => page.tables),
+  });
+
+  return (
+    <Card
+      flush
+      title="Pick a table"
+      description="The largest come first, as they gain the most from a rollup"
+      className="max-w-3xl"
+      actions={
+        <SearchInput aria-label="Search tables" value={search} onChange={(event) => setSearch(event.target.value)} />
+      }
+    >
+      <QueryState query={tables}>
+        {(all) => {
+          const found = all
+            .filter(({ id }) => matchesSearch(search, [id]))
+            .sort((a, b) => (b.rows ?? -1) - (a.rows ?? -1));
+          if (found.length === 0) {
+            return (
+              <EmptyState title={search ? `No table matches "${search}"` : 'No tables were found'}>
+                ClickHouse lists only the tables that the user may see. Check its grants and the database filter in
+                Settings.
+              </EmptyState>
+            );
+          }
+          return (
+            <ul aria-label="Tables" className="divide-y">
+              {found.slice(0, MAX_SHOWN).map(({ id, engine, rows }) => (
+                <li key={id}>
+                  <button
+                    type="button"
+                    onClick={() => onPick(id)}
+                    className="flex w-full items-center gap-3 px-4 py-2 text-left -outline-offset-2 hover:bg-subtle/50"
+                  >
+                    <Table2 aria-hidden className="size-3.5 shrink-0 text-muted" />
+                    <span className="min-w-0 flex-1 font-medium wrap-anywhere">{id}</span>{' '}
+                    <span className="text-xs text-muted max-sm:hidden">{engine}</span>{' '}
+                    <span className="w-28 text-right text-xs text-muted tabular-nums">
+                      {rows !== null && formatCount(rows, 'row')}
+                    </span>
+                    <ChevronRight aria-hidden className="size-3.5 shrink-0 text-muted" />
+                  </button>
+                </li>
+              ))}
+              {found.length > MAX_SHOWN && (
+                <li className="px-4 py-2 text-xs text-muted">
+                  {formatNumber(found.length - MAX_SHOWN)} more: search to find them.
+                </li>
+              )}
+            </ul>
+          );
+        }}
+      </QueryState>
+    </Card>
+  );
+}
