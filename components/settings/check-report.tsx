@@ -1,0 +1,94 @@
+import { CircleCheck, CircleHelp, CircleX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatCount } from '@/components/format/numbers';
+import { cn } from '@/components/ui/cn';
+import { Remedy } from '@/components/ui/remedy';
+import { SqlBlock } from '@/components/ui/sql-block';
+import { Notice } from '@/components/ui/states';
+import type { Capability, Check } from '@/lib/connections/check-schema';
+
+const FAILURES = {
+  unreachable: 'ClickHouse cannot be reached',
+  loginFailed: 'ClickHouse refused the login',
+  failed: 'The check failed',
+};
+
+const LOOKS = {
+  ok: { label: 'Works', icon: CircleCheck, colour: 'text-good' },
+  missing: { label: 'Missing', icon: CircleX, colour: 'text-warn' },
+  unknown: { label: 'Unknown', icon: CircleHelp, colour: 'text-muted' },
+};
+
+export function CheckReport({ check }: { check: Check }): ReactNode {
+  if (check.status !== 'ok') {
+    return (
+      <Notice tone="bad" title={FAILURES[check.status]}>
+        <Remedy text={check.error ?? ''} />
+      </Notice>
+    );
+  }
+  const lacking = check.capabilities.filter(({ status }) => status !== 'ok');
+  const working = check.capabilities.filter(({ status }) => status === 'ok');
+  // A connection that only monitors is complete as it is.
+  const isMonitorWhole = lacking.every(({ group }) => group === 'operate');
+  return (
+    <div className="flex flex-col gap-4">
+      <Notice
+        tone={isMonitorWhole ? 'good' : 'warn'}
+        title={`Connected to ClickHouse ${check.version ?? ''} as ${check.username}`}
+      >
+        {lacking.length === 0
+          ? 'Everything works.'
+          : `${isMonitorWhole ? 'Monitoring works in full. ' : ''}${formatCount(lacking.length, 'capability needs', 'capabilities need')} a change; the rest work without it.`}
+      </Notice>
+      {lacking.length > 0 && (
+        <ul aria-label="What does not work" className="flex flex-col gap-4">
+          {lacking.map((capability) => (
+            <CapabilityItem key={capability.id} capability={capability} />
+          ))}
+        </ul>
+      )}
+      {working.length > 0 && (
+        <ul
+          aria-label="What works"
+          className={cn('grid gap-x-6 gap-y-2 sm:grid-cols-2', lacking.length > 0 && 'border-t pt-4')}
+        >
+          {working.map((capability) => (
+            <CapabilityItem key={capability.id} capability={capability} />
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}
+
+function CapabilityItem({
+  capability: { title, status, detail, without, remedy, statements },
+}: {
+  capability: Capability;
+}): ReactNode {
+  const { label, icon: Icon, colour } = LOOKS[status];
+  return (
+    <li className="flex gap-2">
+      <Icon role="img" aria-label={label} className={cn('mt-0.75 size-3.5 shrink-0', colour)} />
+      <div className="flex min-w-0 flex-1 flex-col gap-0.5 wrap-anywhere">
+        <span className="font-medium">{title}</span>
+        {status === 'ok' ? (
+          detail && <span className="text-xs text-muted">{detail}</span>
+        ) : (
+          <>
+            <p className="text-muted">
+              {detail} {without}
+            </p>
+            {remedy && <p>{remedy}</p>}
+            {statements.length > 0 && (
+              <div className="mt-1">
+                <SqlBlock sql={statements.join('\n')} label={`remedy for ${title}`} />
+              </div>
+            )}
+          </>
+        )}
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { CONNECTION_DEFAULTS } from '@/lib/connections/schema';
+import { draftOf, inputOf, problemsOf, withAddress } from './connection-draft';
+
+const options = {
+  ...CONNECTION_DEFAULTS,
+  url: 'https://ch.example.com',
+  username: 'vk',
+  databases: ['a,b', 'c d'],
+  version: 4,
+};
+const saved = { ...options, id: 'prod', origin: 'settings' };
+
+test('an untouched form saves what was there, and sends no password', () => {
+  expect(inputOf(draftOf(saved), saved)).toEqual({ ...options, connection: 'prod' });
+});
+
+test('a new address never goes with the stored password, and keeps one that was typed', () => {
+  const moved = (draft) => inputOf(withAddress(draft, 'https://other.example.com'), saved).password;
+  expect([moved(draftOf(saved)), moved({ ...draftOf(saved), password: 'new' })]).toEqual(['', 'new']);
+});
+
+test('each problem is given for its field', () => {
+  const draft = {
+    ...draftOf(undefined),
+    connection: 'prod',
+    url: 'localhost:9000',
+    scanIntervalSeconds: 'soon',
+    ownDatabase: 'a-b',
+  };
+  expect(problemsOf(draft, undefined, ['prod'])).toEqual({
+    connection: 'This name is taken. Choose another.',
+    url: 'Give the HTTP address, starting with http:// or https://.',
+    scanIntervalSeconds: 'Use a whole number from 2 to 86400.',
+    ownDatabase: 'Use letters, digits and "_"',
+  });
+  expect(problemsOf(draftOf(saved), saved, ['prod'])).toEqual({});
+});
