@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { columnSchema, filterSchema, GRAINS, rowSchema } from '@/lib/datasets/query-schema';
 import { fieldNameSchema, savedFields, timeZoneSchema } from '@/lib/datasets/schema';
+import { refreshPolicySchema } from '@/lib/refresh/schema';
 
 /** It is also the name of the rollup's table. */
 export const rollupNameSchema = z
@@ -19,13 +20,7 @@ export const rollupSchema = z.strictObject({
     .optional(),
   measures: z.array(fieldNameSchema).min(1).max(200),
   filters: z.array(filterSchema).max(100).default([]).describe('Only these rows are kept'),
-  refresh: z
-    .strictObject({
-      mode: z.enum(['onChange', 'schedule', 'manual']).default('onChange'),
-      everySeconds: z.int().min(1).max(31_536_000).optional(),
-      cron: z.string().max(100).optional(),
-    })
-    .default({ mode: 'onChange' }),
+  refresh: refreshPolicySchema.default({ mode: 'onChange' }),
   priority: z.int().min(-1000).max(1000).default(0).describe('Among the rollups that match, the highest answers'),
   retentionDays: z.int().min(1).optional().describe('Not supported yet: a rollup that sets it is refused'),
   targetLagSeconds: z.int().min(0).max(31_536_000).optional(),

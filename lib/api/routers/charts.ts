@@ -1,1 +1,38 @@
-export const chartsRouter = {};
+import { canUseConnection } from '@/lib/accounts/actor';
+import { connectionsOfCharts, deleteChart, getChart, listCharts, saveChart } from '@/lib/charts/charts';
+import { runQuery } from '@/lib/charts/run-query';
+import { connectionsOfDataset } from '@/lib/datasets/datasets';
+import { api } from '../implement';
+import { paginate } from '../paginate';
+import { assertCanReach } from '../reach';
+
+export const chartsRouter = {
+  list: api.charts.list.handler(async ({ input, context }) => {
+    const usable = (await listCharts(input.dataset)).filter(({ connection }) =>
+      canUseConnection(context.actor, connection),
+    );
+    const { items, nextCursor } = paginate(usable, input, ({ name }) => name);
+    return { charts: items, nextCursor };
+  }),
+
+  get: api.charts.get.handler(async ({ input: { name }, context }) => {
+    await assertCanReach(context.actor, connectionsOfCharts([name]));
+    return getChart(name);
+  }),
+
+  save: api.charts.save.handler(async ({ input: { name, ...input }, context }) => {
+    await assertCanReach(context.actor, connectionsOfCharts([name]), connectionsOfDataset(input.query.dataset));
+    return saveChart(name, input);
+  }),
+
+  remove: api.charts.remove.handler(async ({ input: { name }, context }) => {
+    await assertCanReach(context.actor, connectionsOfCharts([name]));
+    await deleteChart(name);
+    return { ok: true };
+  }),
+
+  query: api.charts.query.handler(async ({ input: { chart, ...query }, context, signal }) => {
+    await assertCanReach(context.actor, connectionsOfDataset(query.dataset));
+    return runQuery(query, { chart, signal });
+  }),
+};

@@ -1,0 +1,114 @@
+import { chunk, groupBy, sumBy, unique } from '@/lib/core/collections';
+import { shared } from '@/lib/core/shared';
+import { DAY } from '@/lib/datasets/calendar';
+import type { Query } from '@/lib/datasets/query-schema';
+import type { Answer, Route } from '@/lib/rollups/schema';
+import type { Prisma } from '@/lib/store/generated/client';
+import { store } from '@/lib/store/store';
+import { HEAT_DAYS, type Heat } from './schema';
+
+type Entry = Prisma.LoggedQueryCreateManyInput;
+
+const KEPT_DAYS = 35;
+const MAX_KEPT = 500_000;
+const MAX_BUFFERED = 10_000;
+const BATCH = 200;
+const REPLAYED = 1000;
+
+const buffer = (): { entries: Entry[]; writing: Promise<unknown> } =>
+  shared('query-log', () => ({ entries: [], writing: Promise.resolve() }));
+
+/** Only buffers, so that no chart waits for the store. When nothing flushes, the oldest entries are lost. */
+export function logQuery(query: Query, chartName: string | undefined, at: number, answer: Answer): void {
+  const { route, durationMs, readRows, readBytes } = answer;
+  const failure = route.candidates.flatMap(({ reasons }) => reasons).find(({ code }) => code === 'rollup-failed');
+  const { entries } = buffer();
+  if (entries.length >= MAX_BUFFERED) entries.shift();
+  entries.push({
+    datasetName: query.dataset,
+    chartName,
+    at: new Date(at),
+    query,
+    route: route.kind,
+    rollupName: route.rollup,
+    failure: failure?.message,
+    durationMs,
+    readRows,
+    readBytes,
+  });
+}
+
+/** Settles once everything logged before the call is in the store. */
+export async function flushQueryLog(): Promise<void> {
+  const state = buffer();
+  const written = state.writing.then(async () => {
+    for (const batch of chunk(state.entries.splice(0), BATCH)) {
+      const names = unique(batch.map(({ datasetName }) => datasetName));
+      const existing = await store().dataset.findMany({ where: { name: { in: names } }, select: { name: true } });
+      const data = batch.filter(({ datasetName }) => existing.some(({ name }) => name === datasetName));
+      await store().loggedQuery.createMany({ data });
+    }
+  });
+  state.writing = written.catch(() => undefined);
+  await written;
+}
+
+export async function pruneQueryLog(): Promise<void> {
+  const newest = await store().loggedQuery.findFirst({ orderBy: { id: 'desc' }, select: { id: true } });
+  const where = { OR: [{ at: { lt: daysAgo(KEPT_DAYS) } }, { id: { lte: (newest?.id ?? 0) - MAX_KEPT } }] };
+  for (;;) {
+    const rows = await store().loggedQuery.findMany({ where, select: { id: true }, take: BATCH });
+    if (rows.length === 0) return;
+    await store().loggedQuery.deleteMany({ where: { id: { in: rows.map(({ id }) => id) } } });
+  }
+}
+
+function daysAgo(days: number): Date {
+  return new Date(Date.now() - days * DAY);
+}
+
+/** The latest queries of a dataset that a rollup could have answered: not those that asked for the source. */
+export async function recentQueries(datasetName: string): Promise<{ query: Query; at: number }[]> {
+  await flushQueryLog();
+  const rows = await store().loggedQuery.findMany({
+    where: { datasetName, at: { gte: daysAgo(HEAT_DAYS) } },
+    select: { query: true, at: true },
+    orderBy: { id: 'desc' },
+    take: REPLAYED,
+  });
+  return rows
+    .map(({ query, at }) => ({ query: query as Query, at: at.getTime() }))
+    .filter(({ query }) => query.use === 'auto');
+}
+
+/** Gives the heat of any chart that `where` selects the queries of. A query counts only for a chart of its own dataset. */
+export async function readHeat(where: {
+  datasetName?: string;
+  chartName?: string;
+}): Promise<(dataset: string, chart: string) => Heat> {
+  await flushQueryLog();
+  const totals = await store().loggedQuery.groupBy({
+    by: ['datasetName', 'chartName', 'route'],
+    where: { ...where, chartName: where.chartName ?? { not: null }, at: { gte: daysAgo(HEAT_DAYS) } },
+    _count: true,
+    _sum: { durationMs: true },
+    _max: { id: true },
+  });
+  const byChart = groupBy(totals, ({ datasetName, chartName }) => JSON.stringify([datasetName, chartName]));
+  const count = (rows: typeof totals): number => sumBy(rows, (row) => row._count);
+  const mean = (rows: typeof totals): number | null =>
+    rows.length === 0 ? null : sumBy(rows, (row) => row._sum.durationMs ?? 0) / count(rows);
+  return (dataset, chart) => {
+    const all = byChart.get(JSON.stringify([dataset, chart])) ?? [];
+    const hits = all.filter(({ route }) => route !== 'source');
+    const [last] = all.toSorted((a, b) => (b._max.id ?? 0) - (a._max.id ?? 0));
+    return {
+      queries: count(all),
+      hitRate: all.length === 0 ? null : count(hits) / count(all),
+      meanMs: mean(all),
+      sourceMs: mean(all.filter(({ route }) => route === 'source')),
+      rollupMs: mean(hits),
+      lastRoute: (last?.route as Route['kind'] | undefined) ?? null,
+    };
+  };
+}

@@ -1,0 +1,70 @@
+import { joinSql, literal, param, sql, trustedSql, type Sql } from '@/lib/sql/template';
+import type { Condition } from './conditions';
+import type { Domain } from './domain';
+import { decimalText, timeText } from './ticks';
+
+const SIGNS = { gt: '>', gte: '>=', lt: '<', lte: '<=' };
+
+/** The value stays bare wherever it can, so that the condition prunes partitions and uses the primary key. */
+export function conditionSql(value: Sql, domain: Domain, condition: Condition): Sql {
+  const text = domain.kind === 'string' ? value : sql`toString(${value})`;
+  switch (condition.op) {
+    case 'isNull':
+      return sql`isNull(${value})`;
+    case 'contains':
+      return sql`position(${text}, ${param(condition.value)}) > 0`;
+    case 'has': {
+      const element = domain.kind === 'array' ? domain.element : domain;
+      const test = conditionSql(sql`element`, element, { op: 'in', values: [condition.value] });
+      if (element.kind === 'string') return sql`has(${value}, ${param(condition.value)})`;
+      // has() wants one type for both sides, which a literal need not share with the elements.
+      return sql`arrayExists(element -> ifNull(${test}, 0), ${value})`;
+    }
+    case 'in':
+    case 'notIn': {
+      const { op, values } = condition;
+      if (values.length === 0) return op === 'in' ? sql`0` : sql`isNotNull(${value})`;
+      const left = domain.kind === 'other' ? text : value;
+      const list = isText(domain)
+        ? param(values, 'Array(String)')
+        : sql`(${joinSql(values.map((item) => operandSql(item, domain)))})`;
+      return op === 'in' ? sql`${left} IN ${list}` : sql`isNotNull(${value}) AND ${left} NOT IN ${list}`;
+    }
+    default: {
+      const left = isText(domain) ? text : value;
+      return sql`${left} ${trustedSql(SIGNS[condition.op])} ${operandSql(condition.value, domain)}`;
+    }
+  }
+}
+
+function isText({ kind }: Domain): boolean {
+  return kind === 'string' || kind === 'enum' || kind === 'uuid' || kind === 'other';
+}
+
+function operandSql(operand: string, domain: Domain): Sql {
+  switch (domain.kind) {
+    case 'boolean':
+    case 'integer':
+    case 'epoch': {
+      const value = BigInt(operand);
+      // A longer literal would be read as a float.
+      return value >= -(2n ** 63n) && value < 2n ** 64n ? literal(value) : sql`toInt256(${literal(operand)})`;
+    }
+    case 'decimal': {
+      const convert = Math.max(operand.length, domain.scale) > 38 ? sql`toDecimal256` : sql`toDecimal128`;
+      return sql`${convert}(${literal(decimalText(BigInt(operand), domain.scale))}, ${literal(domain.scale)})`;
+    }
+    case 'float':
+      return sql`${domain.single ? sql`toFloat32` : sql`toFloat64`}(${literal(Number(operand))})`;
+    case 'date':
+      return sql`${domain.wide ? sql`toDate32` : sql`toDate`}(${literal(timeText(BigInt(operand), domain))})`;
+    case 'datetime': {
+      const time = literal(timeText(BigInt(operand), domain));
+      return domain.wide
+        ? sql`toDateTime64(${time}, ${literal(domain.scale)}, 'UTC')`
+        : sql`toDateTime(${time}, 'UTC')`;
+    }
+    default:
+      return param(operand);
+  }
+}

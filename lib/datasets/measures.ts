@@ -1,0 +1,119 @@
+import { hasAggregate, hasWindow } from '@/lib/sql/aggregates';
+import type { Expression } from '@/lib/sql/ast';
+import { binary, call, identifier } from '@/lib/sql/build';
+import { mapColumns } from '@/lib/sql/walk';
+import { domainOf, isNumeric, needsWideSum } from './domain';
+import { badRequest, listed } from './problems';
+import { keyOf, rowExpression, type DatasetNode } from './relation';
+import type { Aggregate, Measure } from './schema';
+import { meaningKey, readExpression, withSafeDivision } from './user-sql';
+
+/** One aggregate over rows. Measures are computed from parts last, so that parts can be stored and merged. */
+export interface Part {
+  key: string;
+  /** What its column is named after. */
+  hint: string;
+  agg: Exclude<Aggregate, 'avg'>;
+  input: Expression | null;
+  where: Expression | null;
+  level: number | null;
+}
+
+export interface Decomposed {
+  parts: Part[];
+  /** Names each part by its key. */
+  value: Expression;
+  /** How often `value` names a part. */
+  mentions: number;
+}
+
+export interface MeasureScope {
+  nodes: readonly DatasetNode[];
+  measures: ReadonlyMap<string, Measure>;
+  typeOf: (input: Expression) => string;
+}
+
+const MAX_MENTIONS = 1000;
+
+export function distinctParts(measures: readonly Pick<Decomposed, 'parts'>[]): Part[] {
+  const parts = measures.flatMap((measure) => measure.parts);
+  return parts.filter(({ key }, index) => parts.findIndex((other) => other.key === key) === index);
+}
+
+export function fieldExpression(text: string, nodes: readonly DatasetNode[]): Expression {
+  return withSafeDivision(rowExpression(text, nodes));
+}
+
+/** Each measure is worked out once, however many formulas name it. */
+export function decomposer(scope: MeasureScope): (name: string) => Decomposed {
+  const done = new Map<string, Decomposed>();
+  const decompose = (name: string, path: readonly string[]): Decomposed => {
+    const measure = scope.measures.get(name);
+    if (!measure)
+      throw badRequest(`There is no measure "${name}". A formula can use ${listed(scope.measures.keys())}.`);
+    if (path.includes(name)) throw badRequest(`The formulas form a cycle: ${[...path, name].join(' -> ')}. Break it.`);
+    const result =
+      done.get(name) ??
+      (measure.formula === undefined
+        ? aggregate(name, measure, scope)
+        : formula(measure.formula, (other) => decompose(other, [...path, name])));
+    done.set(name, result);
+    return result;
+  };
+  return (name) => decompose(name, []);
+}
+
+export function assertWellFormed({ agg, sql, where, level, formula }: Measure): void {
+  if ((agg === undefined) === (formula === undefined)) throw badRequest('Give either "agg" or "formula".');
+  if (formula !== undefined && (sql ?? where) !== undefined) {
+    throw badRequest('A formula takes no "sql" or "where". Put them on the measures that it uses.');
+  }
+  if (agg !== undefined && agg !== 'count' && sql === undefined) throw badRequest(`"${agg}" needs "sql".`);
+  if ((agg === 'quantile') !== (level !== undefined)) {
+    throw badRequest('A quantile needs "level", from 0 to 1, and nothing else takes one.');
+  }
+}
+
+function aggregate(name: string, measure: Measure, { nodes, typeOf }: MeasureScope): Decomposed {
+  const { agg = 'count', level = null } = measure;
+  const read = (text?: string): Expression | null => (text === undefined ? null : fieldExpression(text, nodes));
+  const input = read(measure.sql);
+  const where = read(measure.where);
+  const part = (agg: Part['agg'], input: Expression | null): Part => {
+    const key = meaningKey(agg, level, ...[input, where].map((side) => side && keyOf(side, nodes)));
+    return { key, hint: `${agg}_${name}`, agg, input, where, level };
+  };
+  const single = (only: Part): Decomposed => ({ parts: [only], value: identifier(only.key), mentions: 1 });
+  if (!input || (agg !== 'sum' && agg !== 'avg' && agg !== 'quantile')) {
+    return single(part(agg as Part['agg'], input));
+  }
+
+  const type = typeOf(input);
+  const domain = domainOf(type);
+  if (!isNumeric(domain) && domain.kind !== 'boolean') {
+    throw badRequest(`"${agg}" needs a number, and ${measure.sql ?? ''} is of type ${type}.`);
+  }
+  if (agg === 'quantile') return single(part(agg, call('toFloat64', input)));
+  const sum = part('sum', needsWideSum(type) ? call('toInt128', input) : input);
+  if (agg === 'sum') return single(sum);
+  const count = part('count', input);
+  const value = withSafeDivision(binary('/', identifier(sum.key), identifier(count.key)), true);
+  return { parts: [sum, count], value, mentions: 2 };
+}
+
+function formula(text: string, decompose: (name: string) => Decomposed): Decomposed {
+  const expression = readExpression(text);
+  if (hasAggregate(expression) || hasWindow(expression)) {
+    throw badRequest('A formula cannot aggregate. Make the aggregate a measure, and use its name.');
+  }
+  const used: Decomposed[] = [];
+  const value = mapColumns(withSafeDivision(expression, true), ({ parts }) => {
+    const measure = decompose(parts.join('.'));
+    used.push(measure);
+    return measure.value;
+  });
+  const mentions = used.reduce((total, measure) => total + measure.mentions, 0);
+  if (mentions === 0) throw badRequest('A formula must use at least one measure.');
+  if (mentions > MAX_MENTIONS) throw badRequest(`Written out, it has over ${MAX_MENTIONS} terms. Simplify it.`);
+  return { parts: distinctParts(used), value, mentions };
+}

@@ -1,0 +1,110 @@
+import { CodedError } from '@/lib/core/errors';
+import { serverCodeOf } from '@/lib/engines/clickhouse/errors';
+import type { QueryOptions, QueryResult, Warehouse } from '@/lib/engines/warehouse';
+import type { Sql } from '@/lib/sql/template';
+import type { Domain } from './domain';
+import { DEFAULT_LIMIT, type Column, type Row } from './query-schema';
+import { settingsOf, type Relation } from './relation';
+import type { ResolvedQuery } from './resolve-query';
+
+export type ReadOptions = Pick<QueryOptions, 'purpose' | 'signal'>;
+
+export interface Rows {
+  rows: Row[];
+  columns: Column[];
+  truncated: boolean;
+  readRows: number;
+  readBytes: number;
+}
+
+type Scalar = Exclude<Row[string], unknown[]>;
+type Text = string | null;
+
+const MIB = 1024 ** 2;
+const TIMEOUT_SECONDS = 60;
+
+const LIMITS = {
+  max_memory_usage: 4096 * MIB,
+  max_result_bytes: 64 * MIB,
+  max_query_size: 4 * MIB,
+  // A profile that says 'break' would pass part of an answer off as the whole.
+  result_overflow_mode: 'throw',
+  timeout_overflow_mode: 'throw',
+  read_overflow_mode: 'throw',
+  group_by_overflow_mode: 'throw',
+};
+
+/** By ClickHouse's error code. */
+const EXCESSES = new Map([
+  [159, 'ran longer than its time limit'],
+  [241, 'needed more than its memory limit'],
+  [396, 'gave a larger result than its limit'],
+]);
+
+/** Runs a statement over a relation, with the settings that the relation needs and within the limits of a chart. */
+export async function readRelation<T>(
+  warehouse: Warehouse,
+  relation: Relation,
+  statement: Sql,
+  options: ReadOptions,
+): Promise<QueryResult<T>> {
+  const limits = { settings: LIMITS, requiredSettings: settingsOf(relation), timeoutSeconds: TIMEOUT_SECONDS };
+  try {
+    return await warehouse.query<T>(statement, { ...options, ...limits });
+  } catch (error) {
+    const excess = EXCESSES.get(serverCodeOf(error) ?? 0);
+    if (excess === undefined) throw error;
+    const message = `The query ${excess}. Narrow its time range, use fewer dimensions, or build a rollup for it.`;
+    throw new CodedError('TOO_LARGE', message, { cause: error });
+  }
+}
+
+/** Runs a statement from answer-sql.ts. */
+export async function readRows(
+  warehouse: Warehouse,
+  query: ResolvedQuery,
+  statement: Sql,
+  options: ReadOptions,
+): Promise<Rows> {
+  const result = await readRelation<Record<string, Text | Text[]>>(warehouse, query.model.relation, statement, options);
+  const { time } = query;
+  const outputs = [
+    ...(time?.grain ? [{ ...time.dimension, role: 'bucket' as const, grain: time.grain }] : []),
+    ...[...query.dimensions, ...query.measures].map((entry) => ({ ...entry, role: entry.field.role, grain: null })),
+  ];
+  const aliases = result.columns.map(({ name }) => name);
+  const rows = result.rows
+    .slice(0, query.limit ?? DEFAULT_LIMIT)
+    .map((row) =>
+      Object.fromEntries(
+        outputs.map(({ field, domain }, i) => [field.name, decode(row[aliases[i] ?? ''] ?? null, domain)]),
+      ),
+    );
+  return {
+    rows,
+    columns: outputs.map(({ field, role, grain }) => ({ ...field, role, grain })),
+    truncated: rows.length < result.rows.length,
+    readRows: result.readRows,
+    readBytes: result.readBytes,
+  };
+}
+
+function decode(text: Text | Text[], domain: Domain): Row[string] {
+  if (!Array.isArray(text)) return decodeScalar(text, domain);
+  return text.map((item) => decodeScalar(item, domain.kind === 'array' ? domain.element : domain));
+}
+
+function decodeScalar(text: Text, { kind }: Domain): Scalar {
+  if (text === null) return null;
+  if (kind === 'boolean') return text === 'true' || text === '1';
+  if (kind === 'float') return Number.isFinite(Number(text)) ? Number(text) : null;
+  return kind === 'integer' || kind === 'decimal' ? exactNumber(text) : text;
+}
+
+/** A number if it is the same once written as JSON, and otherwise the digits. */
+function exactNumber(text: string): number | string {
+  const value = Number(text);
+  if (/^-?\d+$/.test(text)) return BigInt(value) === BigInt(text) && String(value) === text ? value : text;
+  const digits = (written: string): string => written.replace(/\D/g, '').replace(/^0+|0+$/g, '');
+  return digits(value.toExponential().split('e')[0] ?? '') === digits(text) ? value : text;
+}

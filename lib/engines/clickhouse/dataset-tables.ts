@@ -1,0 +1,64 @@
+import { tableId, type TableRef } from '@/lib/sql/table-ref';
+import { NO_SQL, param, sql, type Sql } from '@/lib/sql/template';
+import type { Warehouse } from '../warehouse';
+
+export interface ReadableTable extends TableRef {
+  engine: string;
+  rows: number | null;
+  partitionKey: string;
+  sortingKey: string;
+  /** The SELECT of a view. */
+  select: string;
+}
+
+export interface TypedColumn {
+  name: string;
+  type: string;
+}
+
+/** A column that is computed when it is read. */
+export interface ComputedColumn extends TypedColumn {
+  expression: string;
+}
+
+const OPTIONS = { purpose: 'check' } as const;
+
+function idIn(table: Sql, ids: readonly string[]): Sql {
+  return sql`concat(database, '.', ${table}) IN ${param(ids, 'Array(String)')}`;
+}
+
+/** The tables and views outside the server's own databases: all of them, or those with these ids. */
+export function readTables(warehouse: Warehouse, ids?: readonly string[]): Promise<ReadableTable[]> {
+  return warehouse.rows(
+    sql`SELECT database, name, engine, toFloat64(total_rows) AS rows, partition_key AS partitionKey,
+               sorting_key AS sortingKey, ${ids ? sql`as_select` : sql`''`} AS "select"
+        FROM system.tables
+        WHERE lower(database) NOT IN ('system', 'information_schema') AND NOT is_temporary
+              ${ids ? sql`AND ${idIn(sql`name`, ids)}` : NO_SQL}`,
+    OPTIONS,
+  );
+}
+
+/** The columns that can be selected from a table, or from a SELECT in parentheses. */
+export async function describeColumns(warehouse: Warehouse, body: Sql): Promise<TypedColumn[]> {
+  const columns = await warehouse.rows<TypedColumn & { default_type: string }>(sql`DESCRIBE TABLE ${body}`, OPTIONS);
+  return columns.filter((column) => column.default_type !== 'EPHEMERAL').map(({ name, type }) => ({ name, type }));
+}
+
+export function readComputedColumns(warehouse: Warehouse, tables: readonly TableRef[]): Promise<ComputedColumn[]> {
+  const among = idIn(sql`table`, tables.map(tableId));
+  return warehouse.rows(
+    sql`SELECT name, type, default_expression AS expression FROM system.columns
+        WHERE ${among} AND default_kind = 'ALIAS'`,
+    OPTIONS,
+  );
+}
+
+/** Functions made by CREATE FUNCTION or run as programs. */
+export async function readUserFunctions(warehouse: Warehouse): Promise<string[]> {
+  const rows = await warehouse.rows<{ name: string }>(
+    sql`SELECT name FROM system.functions WHERE origin != 'System'`,
+    OPTIONS,
+  );
+  return rows.map(({ name }) => name);
+}

@@ -1,0 +1,118 @@
+import { rangeConditions } from '@/lib/datasets/conditions';
+import type { ModelDimension } from '@/lib/datasets/model';
+import { nodesOf } from '@/lib/datasets/relation';
+import type { ResolvedQuery, RowFilter } from '@/lib/datasets/resolve-query';
+import { implies } from './implication';
+import { obstaclesTo, type Layout, type StoredColumn } from './layout';
+import { bucketMismatch, splitRange, type Split } from './match-time';
+import type { Reason } from './schema';
+
+/** How a rollup's rows answer a query. */
+export interface Cover {
+  /** The dimensions that it holds unchanged. */
+  dimensions: StoredColumn[];
+  /** The query's filters that it does not already apply. */
+  filters: RowFilter[];
+  /** Null when the query has no time, or the rollup holds that time unchanged. */
+  split: Split | null;
+}
+
+export type Match = { matches: true; cover: Cover } | { matches: false; reasons: Reason[] };
+
+/** Compares definitions only. Whether the rollup is built and fresh is the router's question. */
+export function matchRollup(layout: Layout, query: ResolvedQuery, now: number): Match {
+  const fundamental = [...relationMismatch(layout, query), ...obstaclesTo(query)];
+  if (fundamental.length > 0) return { matches: false, reasons: fundamental };
+
+  const { time } = query;
+  const dimensions = unchangedDimensions(layout, query);
+  const holds = ({ key }: ModelDimension): boolean => dimensions.some((stored) => stored.key === key);
+  const lacks = (code: Reason['code'], field: string, fix: string): Reason =>
+    layout.fields.includes(field) && !isBucketed(layout, query, field)
+      ? {
+          code: 'field-redefined',
+          field,
+          message: `"${field}" was redefined after the rollup was saved. Save the rollup again.`,
+        }
+      : { code, field, message: fix };
+
+  const filters = query.filters.filter((filter) => !isApplied(layout, filter));
+  const reasons = [
+    ...query.dimensions
+      .filter((dimension) => !holds(dimension))
+      .map(({ field: { name } }) => lacks('dimension-missing', name, `Add the dimension "${name}" to the rollup.`)),
+    ...[...new Set(filters.map(({ dimension }) => dimension))]
+      .filter((dimension) => !holds(dimension))
+      .map(({ field: { name } }) => {
+        const fix = isBucketed(layout, query, name)
+          ? "Use the chart's time range instead"
+          : 'Add it to the rollup as a dimension';
+        return lacks(
+          'filter-not-stored',
+          name,
+          `The chart filters on "${name}", whose values the rollup does not keep. ${fix}.`,
+        );
+      }),
+    ...query.usedMeasures
+      .filter(({ parts }) => !parts.every(({ key }) => layout.parts.some((stored) => stored.key === key)))
+      .map(({ field: { name } }) => lacks('measure-missing', name, `Add the measure "${name}" to the rollup.`)),
+    ...missingRows(layout, query),
+  ];
+
+  let split: Split | null = null;
+  if (time && !holds(time.dimension)) {
+    const field = time.dimension.field.name;
+    if (layout.time?.key === time.dimension.key) {
+      const mismatch = bucketMismatch(layout.time, time, now);
+      split = splitRange(time.range, layout.time);
+      const message = `The time range holds no whole ${layout.time.grain} of the rollup. Widen the range, or give the rollup a finer grain.`;
+      if (mismatch ?? !split) reasons.push(mismatch ?? { code: 'range-within-bucket', field, message });
+    } else reasons.push(lacks('dimension-missing', field, `Make "${field}" the rollup's time field.`));
+  }
+  return reasons.length > 0 ? { matches: false, reasons } : { matches: true, cover: { dimensions, filters, split } };
+}
+
+function relationMismatch({ nodes }: Layout, { model }: ResolvedQuery): Reason[] {
+  const keys = nodesOf(model.relation).map(({ key }) => key);
+  const changed = (code: Reason['code'], what: string): Reason[] => [
+    { code, field: null, message: `The dataset's ${what} changed after the rollup was saved. Save the rollup again.` },
+  ];
+  if (keys[0] !== nodes[0]) return changed('source-differs', 'source');
+  const sameJoins = keys.length === nodes.length && keys.every((key) => nodes.includes(key));
+  return sameJoins ? [] : changed('join-differs', 'joins');
+}
+
+function isBucketed({ time }: Layout, { model }: ResolvedQuery, field: string): boolean {
+  return time !== null && time.key === model.dimensions.get(field)?.key;
+}
+
+/** A date by day is the date itself. */
+function unchangedDimensions({ time, dimensions }: Layout, { model }: ResolvedQuery): StoredColumn[] {
+  const isDate = [...model.dimensions.values()].some(({ key, domain }) => key === time?.key && domain.kind === 'date');
+  return time?.grain === 'day' && isDate ? [...dimensions, time] : dimensions;
+}
+
+function isApplied(layout: Layout, { dimension, condition }: RowFilter): boolean {
+  return layout.filters.some(
+    (kept) => kept.key === dimension.key && implies(kept.condition, condition, dimension.domain),
+  );
+}
+
+/** A filtered rollup serves only the queries that leave out at least what it does. */
+function missingRows(layout: Layout, { filters, time }: ResolvedQuery): Reason[] {
+  const range = time ? rangeConditions(time.range, time.domain).map((condition) => ({ ...time, condition })) : [];
+  const given = [...filters, ...range];
+  return layout.filters
+    .filter(
+      (kept) =>
+        !given.some(
+          ({ dimension, condition }) =>
+            dimension.key === kept.key && implies(condition, kept.condition, dimension.domain),
+        ),
+    )
+    .map(({ field }) => ({
+      code: 'rollup-filtered',
+      field,
+      message: `The rollup keeps only some values of "${field}". Filter the chart at least as narrowly, or remove the rollup's filter.`,
+    }));
+}

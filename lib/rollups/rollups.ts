@@ -1,0 +1,125 @@
+import pLimit from 'p-limit';
+import { assertWritesAllowed, getConnection } from '@/lib/connections/connections';
+import { warehouseOf } from '@/lib/connections/pool';
+import { CodedError } from '@/lib/core/errors';
+import { shared } from '@/lib/core/shared';
+import { loadModel, savedFieldsOf, type Versioned } from '@/lib/datasets/datasets';
+import { settingsOf } from '@/lib/datasets/relation';
+import { dropManagedView } from '@/lib/refresh/drop';
+import { requestRefresh } from '@/lib/refresh/request';
+import { buildStatus } from '@/lib/refresh/runs';
+import { saveManagedView } from '@/lib/refresh/save';
+import type { BuildSpec } from '@/lib/refresh/schema';
+import { buildSpec } from '@/lib/refresh/spec';
+import type { Prisma } from '@/lib/store/generated/client';
+import { store } from '@/lib/store/store';
+import { assertVersion } from '@/lib/store/version';
+import { buildSelect, draftRollup, groupColumns, type Draft } from './layout';
+import { rollupNameSchema, rollupSchema, type RollupInput, type SavedRollup } from './schema';
+import { readSources, type Sources } from './sources';
+import { storedRollup, viewOf, type StoredRollup } from './stored';
+
+type Located = StoredRollup & { connection: string };
+
+const NO_VIEW = 'Its table is no longer managed. Save the rollup again, or delete it.';
+
+/** One change to a rollup at a time, since each is a write to the warehouse and two to the store. */
+const inTurn = <T>(work: () => Promise<T>): Promise<T> => shared('rollup-changes', () => pLimit(1))(work);
+
+async function findRollups(where: Prisma.RollupWhereInput): Promise<Located[]> {
+  const rows = await store().rollup.findMany({ where, include: { dataset: { select: { connectionId: true } } } });
+  return rows.map(({ dataset, ...row }) => ({ ...storedRollup(row), connection: dataset.connectionId }));
+}
+
+async function requireRollup(name: string): Promise<Located> {
+  const [rollup] = await findRollups({ name });
+  if (!rollup) throw new CodedError('NOT_FOUND', `There is no rollup "${name}". GET /rollups lists them.`);
+  return rollup;
+}
+
+async function saved(rollup: Located): Promise<SavedRollup> {
+  const view = await viewOf(rollup);
+  return {
+    ...rollup.definition,
+    ...savedFieldsOf(rollup),
+    connection: rollup.connection,
+    id: view?.id ?? `${(await getConnection(rollup.connection)).ownDatabase}.${rollup.name}`,
+    build: view ? await buildStatus(view) : { state: 'failed', progress: null, error: NO_VIEW },
+  };
+}
+
+export async function listRollups(datasetName?: string): Promise<SavedRollup[]> {
+  return Promise.all((await findRollups({ datasetName })).map(saved));
+}
+
+export async function getRollup(name: string): Promise<SavedRollup> {
+  return saved(await requireRollup(name));
+}
+
+/** Empty if there is no such rollup. */
+export async function connectionsOfRollup(name: string): Promise<string[]> {
+  return (await findRollups({ name })).map(({ connection }) => connection);
+}
+
+function specOf(draft: Draft, { aligned, others, plainViews }: Sources): BuildSpec {
+  return buildSpec({
+    select: (partitions) => buildSelect(draft, aligned ? partitions : 'whole'),
+    orderBy: groupColumns(draft.layout),
+    alignedSource: aligned?.table ?? null,
+    otherSources: others,
+    plainViews,
+    settings: settingsOf(draft.query.model.relation),
+  });
+}
+
+export async function saveRollup(name: string, { version, ...input }: RollupInput & Versioned): Promise<SavedRollup> {
+  const definition = rollupSchema.parse(input);
+  const model = await loadModel(definition.dataset);
+  const draft = draftRollup(model, definition);
+  const connection = await getConnection(model.connection);
+  assertWritesAllowed(connection);
+  const sources = await readSources(await warehouseOf(connection), draft.query);
+  await inTurn(async () => {
+    const [stored] = await findRollups({ name: rollupNameSchema.parse(name) });
+    assertVersion(`Rollup "${name}"`, stored?.version, version);
+    const old = stored && (await viewOf(stored));
+    if (old && (old.connectionId !== connection.id || old.table.database !== connection.ownDatabase)) {
+      throw new CodedError(
+        'CONFLICT',
+        `Rollup "${name}" is built as ${old.id} on "${old.connectionId}". Delete it first, or use another name.`,
+      );
+    }
+    const view = await saveManagedView(connection, {
+      name,
+      origin: 'rollup',
+      spec: specOf(draft, sources),
+      refresh: definition.refresh,
+      targetLagSeconds: definition.targetLagSeconds ?? null,
+    });
+    const data = {
+      datasetName: model.name,
+      definition,
+      layout: { ...draft.layout, alignment: sources.alignment } as unknown as Prisma.InputJsonValue,
+      viewKey: view.key,
+      specDigest: view.specDigest,
+      version: (stored?.version ?? 0) + 1,
+    };
+    await store().rollup.upsert({ where: { name }, create: { name, ...data }, update: data });
+  });
+  return getRollup(name);
+}
+
+export async function refreshRollup(name: string, wait: boolean): Promise<{ refreshedPartitions: string[] }> {
+  const view = await viewOf(await requireRollup(name));
+  if (!view) throw new CodedError('CONFLICT', `Rollup "${name}" cannot be refreshed. ${NO_VIEW}`);
+  const { refreshedPartitions } = await requestRefresh(view, { wait });
+  return { refreshedPartitions };
+}
+
+export function deleteRollup(name: string): Promise<void> {
+  return inTurn(async () => {
+    const view = await viewOf(await requireRollup(name));
+    if (view) await dropManagedView(view);
+    await store().rollup.delete({ where: { name } });
+  });
+}
