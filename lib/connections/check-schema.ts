@@ -4,11 +4,13 @@ export const CAPABILITY_IDS = [
   'tables',
   'parts',
   'mutations',
+  'rowPolicies',
   'refreshState',
   'queryLog',
   'queryViewsLog',
   'partLog',
   'settings',
+  'readData',
   'refreshViews',
   'buildViews',
 ] as const;

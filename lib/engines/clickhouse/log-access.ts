@@ -1,5 +1,5 @@
 import { isCodedError, messageOf } from '@/lib/core/errors';
-import { quoteIdentifier } from '@/lib/sql/template';
+import { display, identifier, sql } from '@/lib/sql/template';
 import type { LogName } from '../logs';
 import type { Notice } from '../snapshot';
 import { serverCodeOf } from './errors';
@@ -17,7 +17,7 @@ export function isMissingTable(error: unknown): boolean {
 }
 
 export function selectGrant(systemTable: string, username: string): string {
-  return `GRANT SELECT ON system.${systemTable} TO ${quoteIdentifier(username)}`;
+  return display(sql`GRANT SELECT ON system.${identifier(systemTable)} TO ${identifier(username)}`);
 }
 
 /** A whole file for the server's config.d. */
@@ -33,10 +33,10 @@ export function missingLogCause(log: LogName): string {
 export const ENABLE_LOG = "If it is off, put this in a file in the server's config.d and restart ClickHouse";
 
 /** Explains the failure of a query on `log`. */
-export function logNotice(log: LogName, error: unknown, username: string): Notice {
+export function logNotice(log: LogName, error: unknown, username: string, loss = LOST_WITHOUT[log]): Notice {
   const notice = (code: string, cause: string, remedy: string): Notice => ({
     code: `${log.replaceAll('_', '-')}-${code}`,
-    message: `${cause} ${LOST_WITHOUT[log]}`,
+    message: `${cause} ${loss}`,
     remedy,
   });
   if (isMissingTable(error)) return notice('off', missingLogCause(log), `${ENABLE_LOG}: ${logConfig(log)}`);
@@ -44,6 +44,6 @@ export function logNotice(log: LogName, error: unknown, username: string): Notic
     const remedy = `As a ClickHouse admin, run: ${selectGrant(log, username)}`;
     return notice('denied', `User "${username}" may not read system.${log}.`, remedy);
   }
-  const remedy = `The next scan tries again from the same place. ClickHouse said: ${messageOf(error)}`;
+  const remedy = `See to the error, if it lasts: ${messageOf(error)}`;
   return notice('failed', `Reading system.${log} failed.`, remedy);
 }

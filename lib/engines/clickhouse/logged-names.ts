@@ -1,10 +1,8 @@
 import { unique } from '@/lib/core/collections';
 import type { TableRef } from '@/lib/sql/table-ref';
-import { param, quoteIdentifier, sql, type Sql } from '@/lib/sql/template';
+import { quoteIdentifier, sql, type Sql } from '@/lib/sql/template';
 import { tokenize } from '@/lib/sql/tokenize';
-
-/** Half the server's default limit on one parameter. */
-const MAX_LIST_BYTES = 65_536;
+import { probablyOneOf } from './section';
 
 /** Splits the dotted name that `text` starts with. The logs back-quote a part where it needs that. */
 export function loggedParts(text: string): string[] {
@@ -27,16 +25,10 @@ export function loggedTable(text: string): TableRef {
 // Which keywords the server quotes depends on its version.
 const spellings = (name: string): string[] => unique([name, quoteIdentifier(name)]);
 
-/** A condition on query_log. With too many tables to list, it lets through all that touch their databases. */
+/** A condition on query_log. A few other queries may pass it too. */
 export function touchesAny(tables: readonly TableRef[]): Sql {
-  const names = unique(
-    tables.flatMap(({ database, name }) =>
-      spellings(database).flatMap((prefix) => spellings(name).map((suffix) => `${prefix}.${suffix}`)),
-    ),
+  const names = tables.flatMap(({ database, name }) =>
+    spellings(database).flatMap((prefix) => spellings(name).map((suffix) => `${prefix}.${suffix}`)),
   );
-  if (Buffer.byteLength(JSON.stringify(names)) <= MAX_LIST_BYTES) {
-    return sql`hasAny(tables, ${param(names, 'Array(String)')})`;
-  }
-  const databases = unique(tables.flatMap(({ database }) => spellings(database)));
-  return sql`hasAny(databases, ${param(databases, 'Array(String)')})`;
+  return sql`arrayExists(logged -> ${probablyOneOf(sql`logged`, names)}, tables)`;
 }

@@ -10,13 +10,14 @@ type Row = Omit<LoggedPushes, 'view' | 'error' | 'blamed'> & { view: string; err
 
 export async function readPushLog(warehouse: Warehouse, slice: LogSlice): Promise<LoggedPushes[]> {
   const failed = sql`status != 'QueryFinish'`;
+  // An insert that fails before it has any rows is logged as finished, which says nothing of the view.
   const rows = await warehouse.rows<Row>(
     sql`SELECT view_name AS view, toFloat64(${slotOf(slice)}) AS startAt,
           toFloat64(count()) AS inserts, toFloat64(countIf(${failed})) AS failedInserts,
           toFloat64(sum(view_duration_ms)) AS durationMs, toFloat64(max(peak_memory_usage)) AS memoryBytes,
           toFloat64(sum(read_rows)) AS readRows, toFloat64(sum(written_rows)) AS writtenRows,
           argMax(initial_query_id, (${failed}, event_time_microseconds)) AS queryId,
-          toFloat64(maxOrNullIf(${LOGGED_AT}, NOT (${failed}))) AS lastSuccessAt,
+          toFloat64(maxOrNullIf(${LOGGED_AT}, NOT (${failed}) AND read_rows > 0)) AS lastSuccessAt,
           toFloat64(maxOrNullIf(${LOGGED_AT}, ${failed})) AS lastFailureAt,
           argMaxIf(substringUTF8(exception, 1, 20000), event_time_microseconds, ${failed}) AS error
         FROM system.query_views_log

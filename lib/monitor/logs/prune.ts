@@ -2,7 +2,7 @@ import { store } from '@/lib/store/store';
 import { FINISHED, thinInserts, thinRefreshes } from '../runs/thin';
 import { thinUsage } from '../usage/thin';
 import { DAY, floorTo, MINUTES_KEPT, REFRESHES_KEPT } from './buckets';
-import { cursorSchema, reopensAt } from './cursor';
+import { cursorSchema, reopensAt, type Cursor } from './cursor';
 import { clipPeriods } from './periods';
 import { loadStream, type StreamName } from './stream';
 import type { Thinning } from './tiers';
@@ -34,6 +34,7 @@ async function forgetCoverage(connectionId: string, cutoff: number): Promise<voi
     const where = { connectionId_stream: { connectionId, stream: 'reads' } };
     const cursor = cursorSchema.nullable().parse((await logCursor.findUnique({ where }))?.position ?? null);
     if (!cursor) return;
-    await logCursor.update({ where, data: { position: { ...cursor, periods: clipPeriods(cursor.periods, cutoff) } } });
+    const position: Cursor = { ...cursor, periods: clipPeriods(cursor.periods, cutoff) };
+    await logCursor.update({ where, data: { position } });
   });
 }

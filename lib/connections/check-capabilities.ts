@@ -1,0 +1,170 @@
+import { unique } from '@/lib/core/collections';
+import type { Access } from '@/lib/engines/clickhouse/access';
+import { LOST_WITHOUT } from '@/lib/engines/clickhouse/log-access';
+import {
+  lackingEngine,
+  lackingGrants,
+  listed,
+  reducedLogging,
+  unreadableLog,
+  unreadableTable,
+  writesOff,
+  wrongReadonly,
+  type Obstacle,
+  type PrivilegeName,
+} from './check-obstacles';
+import { CAPABILITY_IDS, type Capability, type CapabilityId } from './check-schema';
+import type { Connection } from './schema';
+
+interface Requirement extends Pick<Capability, 'title' | 'group' | 'without'> {
+  obstacles: (access: Access, connection: Connection) => Obstacle[];
+  /** Worth knowing when nothing is in the way. */
+  note?: (access: Access, connection: Connection) => string | null;
+}
+
+function watched(access: Access, { databases }: Connection): string[] {
+  return databases.length > 0 ? databases : access.databasesWithViews;
+}
+
+/** With no database to name, a grant on all of them is what is asked for. */
+function lackingOnWatched(access: Access, connection: Connection, privilege: PrivilegeName): Obstacle[] {
+  const databases = watched(access, connection);
+  return (databases.length > 0 ? databases : [null]).flatMap((name) => lackingGrants(access, [privilege], name));
+}
+
+function misspeltDatabases(access: Access, { databases }: Connection): Obstacle[] {
+  const absent = databases.filter(
+    (name) => !access.databases.includes(name) && lackingGrants(access, ['SHOW TABLES'], name).length === 0,
+  );
+  if (absent.length === 0) return [];
+  const cause = `The server has no database ${listed(absent)}.`;
+  return [{ cause, remedy: "Correct the connection's databases.", statements: [] }];
+}
+
+function lackingOnOwn(access: Access, { ownDatabase }: Connection): Obstacle[] {
+  const needed: PrivilegeName[] = ['SELECT', 'INSERT', 'ALTER DELETE', 'CREATE TABLE', 'DROP TABLE'];
+  if (!access.databases.includes(ownDatabase)) needed.push('CREATE DATABASE');
+  return lackingGrants(access, needed, ownDatabase);
+}
+
+const REQUIREMENTS: Record<CapabilityId, Requirement> = {
+  tables: {
+    title: 'List views and tables',
+    group: 'monitor',
+    without: 'ClickHouse leaves out the views that the user may not see, without an error.',
+    obstacles: (access, connection) => [
+      ...lackingOnWatched(access, connection, 'SHOW TABLES'),
+      ...misspeltDatabases(access, connection),
+    ],
+    note: (access, { databases }) =>
+      databases.length === 0 && lackingGrants(access, ['SHOW TABLES'], null).length > 0
+        ? `The user sees views in ${listed(access.databasesWithViews)}, and may not list every database.`
+        : null,
+  },
+  parts: {
+    title: 'See changes in partitions',
+    group: 'monitor',
+    without: 'No change in a source can be seen, so freshness is unknown.',
+    obstacles: (access) => unreadableTable(access, 'parts'),
+  },
+  mutations: {
+    title: 'See mutations',
+    group: 'monitor',
+    without: 'A mutation is noticed only once it has rewritten a part.',
+    obstacles: (access) => unreadableTable(access, 'mutations'),
+  },
+  rowPolicies: {
+    title: 'See row policies',
+    group: 'monitor',
+    without: 'A new or changed row policy goes unnoticed.',
+    obstacles: (access) => unreadableTable(access, 'row_policies'),
+  },
+  refreshState: {
+    title: 'See refreshes',
+    group: 'monitor',
+    without: 'The state of refreshable views is unknown.',
+    obstacles: (access) => unreadableTable(access, 'view_refreshes'),
+  },
+  queryLog: {
+    title: 'Read the query log',
+    group: 'monitor',
+    without: LOST_WITHOUT.query_log,
+    obstacles: (access) => [
+      ...unreadableLog(access, 'query_log'),
+      ...reducedLogging(access, [
+        'log_queries',
+        'log_queries_probability',
+        'log_queries_min_query_duration_ms',
+        'log_queries_min_type',
+      ]),
+    ],
+  },
+  queryViewsLog: {
+    title: 'Read the log of inserts through views',
+    group: 'monitor',
+    without: LOST_WITHOUT.query_views_log,
+    obstacles: (access) => [
+      ...unreadableLog(access, 'query_views_log'),
+      ...reducedLogging(access, ['log_queries', 'log_query_views']),
+    ],
+  },
+  partLog: {
+    title: 'Read the part log',
+    group: 'monitor',
+    without: LOST_WITHOUT.part_log,
+    obstacles: (access) => unreadableLog(access, 'part_log'),
+  },
+  settings: {
+    title: 'Set limits on its own queries',
+    group: 'monitor',
+    without: 'Monitoring works, but with no time limit on the server, and charts that need a setting are refused.',
+    obstacles: (access) => wrongReadonly(access, [0, 2]),
+  },
+  readData: {
+    title: 'Read the data',
+    group: 'operate',
+    without: 'Charts, previews and managed views cannot read these tables.',
+    obstacles: (access, connection) => lackingOnWatched(access, connection, 'SELECT'),
+  },
+  refreshViews: {
+    title: 'Refresh views',
+    group: 'operate',
+    without: '"Refresh now" is refused for refreshable views.',
+    obstacles: (access, connection) => [
+      ...writesOff(connection),
+      ...wrongReadonly(access, [0]),
+      ...lackingOnWatched(access, connection, 'SYSTEM VIEWS'),
+    ],
+  },
+  buildViews: {
+    title: 'Build managed views',
+    group: 'operate',
+    without: 'Rollups can be previewed, but not built.',
+    obstacles: (access, connection) => [
+      ...writesOff(connection),
+      ...wrongReadonly(access, [0]),
+      ...lackingOnOwn(access, connection),
+      ...lackingEngine(access),
+      // KILL QUERY reads it, even for the user's own queries.
+      ...unreadableTable(access, 'processes'),
+    ],
+  },
+};
+
+export function capabilitiesOf(access: Access, connection: Connection): Capability[] {
+  return CAPABILITY_IDS.map((id) => {
+    const { obstacles, note, ...about } = REQUIREMENTS[id];
+    const found = obstacles(access, connection);
+    if (found.length === 0) {
+      return { id, ...about, status: 'ok', detail: note?.(access, connection) ?? null, remedy: null, statements: [] };
+    }
+    return {
+      id,
+      ...about,
+      status: found.every(({ uncertain }) => uncertain) ? 'unknown' : 'missing',
+      detail: found.map(({ cause }) => cause).join(' '),
+      remedy: unique(found.map(({ remedy }) => remedy)).join(' '),
+      statements: found.flatMap(({ statements }) => statements),
+    };
+  });
+}
