@@ -5,14 +5,19 @@ import { isQuery, mapColumns, mapExpression, walk } from './walk';
 const MAX_EXPANSIONS = 1000;
 const MAX_CHAIN = 50;
 
+const known = new WeakMap<Select, ReadonlyMap<string, Alias>>();
+
 /** An alias is visible throughout its SELECT, wherever it is defined. Those of subqueries are not. */
-export function aliasesOf(select: Select): Map<string, Alias> {
+export function aliasesOf(select: Select): ReadonlyMap<string, Alias> {
+  const cached = known.get(select);
+  if (cached) return cached;
   const aliases = new Map<string, Alias>();
   walk(select, (node: Node) => {
     if (node.kind === 'alias') aliases.set(node.name, node);
     // `* REPLACE (x + 1 AS x)` defines no alias.
     return node.kind === 'transformer' || (node !== select && isQuery(node)) ? 'skip' : undefined;
   });
+  known.set(select, aliases);
   return aliases;
 }
 
@@ -22,9 +27,7 @@ export function aliasesOf(select: Select): Map<string, Alias> {
  */
 export function expandAliases(expression: Expression, select: Select): Expression {
   const aliases = aliasesOf(select);
-  for (const item of select.joins.flatMap((join) => (join.kind === 'arrayJoin' ? join.items : []))) {
-    if (item.kind === 'alias') aliases.delete(item.name);
-  }
+  const elements = select.joins.flatMap((join) => (join.kind === 'arrayJoin' ? join.items : []));
   let expansions = 0;
   const expand = (root: Expression, open: readonly string[]): Expression => {
     const enclosing = new Map<Node, string[]>();
@@ -35,7 +38,7 @@ export function expandAliases(expression: Expression, select: Select): Expressio
     return mapColumns(root, (column) => {
       const within = enclosing.get(column) ?? open;
       const alias = column.parts.length === 1 ? aliases.get(column.parts[0] ?? '') : undefined;
-      if (!alias || within.includes(alias.name)) return column;
+      if (!alias || elements.includes(alias) || within.includes(alias.name)) return column;
       return within.length < MAX_CHAIN && ++expansions <= MAX_EXPANSIONS ? expand(alias, within) : column;
     });
   };

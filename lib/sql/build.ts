@@ -11,7 +11,7 @@ import type {
 } from './ast';
 
 /** The span of a node that was built, not parsed. */
-export const NO_SPAN: Span = { start: 0, end: 0 };
+const NO_SPAN: Span = { start: 0, end: 0 };
 
 export function identifier(...parts: string[]): Identifier {
   return { kind: 'identifier', parts, span: NO_SPAN };

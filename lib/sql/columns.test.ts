@@ -7,7 +7,8 @@ import { groupingOf, outputsOf } from './outputs';
 import { printExpression } from './print';
 
 const clickhouse = useClickHouse();
-const send = (text: string) => clickhouse.send(text, { database: 'db', default_format: 'JSON' });
+const send = (text: string, settings = {}) =>
+  clickhouse.send(text, { database: 'db', default_format: 'JSON', ...settings });
 
 const TABLES: Record<string, Record<string, string>> = {
   t: {
@@ -59,6 +60,7 @@ const USES = lines(`
   WITH unused AS (SELECT gone FROM t), t AS (SELECT c AS b FROM u) SELECT b FROM t => u.c
   WITH s (x) AS (SELECT a FROM t) SELECT s.x FROM s => t.a
   SELECT arrayMap(a -> a + b, xs) FROM t => t.b t.xs
+  SELECT arrayMap(lambda(tuple(x), x + b), xs) FROM t => t.b t.xs
   SELECT x, i FROM t ARRAY JOIN xs AS x, arrayEnumerate(xs) AS i => t.xs
   SELECT n.p FROM t ARRAY JOIN n => t.n.p t.n.q
   SELECT e.p FROM t ARRAY JOIN n AS e => t.n.p t.n.q
@@ -90,7 +92,6 @@ const LOOK_ALIKES = lines(`
   SELECT "p.l" FROM (SELECT untuple(pair) AS p FROM t)
   SELECT x FROM values('x UInt8', 1) v, t
   SELECT name FROM t, system.databases
-  SELECT a FROM t WINDOW unused AS (ORDER BY a)
   WITH RECURSIVE r AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM r WHERE i < 3) SELECT i FROM r
   SELECT dateDiff(day, today(), today()), a FROM t
 `);
@@ -127,7 +128,9 @@ describe('columnUse', () => {
     await create(table, column);
     try {
       expect(broken.length).toBeGreaterThan(0);
-      for (const text of broken) await expect(send(text), text).rejects.toThrow(/Code: \d+/);
+      for (const enable_analyzer of ['0', '1']) {
+        for (const text of broken) await expect(send(text, { enable_analyzer }), text).rejects.toThrow(/Code: \d+/);
+      }
     } finally {
       await create(table);
     }

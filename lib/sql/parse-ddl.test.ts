@@ -1,7 +1,7 @@
 import { beforeAll, expect, it } from 'vitest';
 import { useClickHouse } from '@/testing/clickhouse';
 import { parsed } from '@/testing/sql-corpus';
-import { parseCreateTable, parseCreateView, parseEngine, parseKeyList, parseStatement, parseType } from './parse';
+import { parseCreateTable, parseCreateView, parseKeyList, parseStatement, parseType } from './parse';
 import { printExpression, printSelect } from './print';
 
 const clickhouse = useClickHouse();
@@ -10,9 +10,7 @@ const serverTree = (text: string) => clickhouse.send(`EXPLAIN AST ${text}`, { pa
 
 interface Stored {
   name: string;
-  engine: string;
   create_table_query: string;
-  engine_full: string;
   as_select: string;
   partition_key: string;
   sorting_key: string;
@@ -56,14 +54,11 @@ beforeAll(async () => {
   stored = await clickhouse.rows<Stored>("SELECT * FROM system.tables WHERE database IN ('default', 'моя база')");
 });
 
-it('reads every definition, engine, key and type that the server reports', async () => {
+it('reads every definition, key and type that the server reports', async () => {
   const tables = await clickhouse.rows<Stored>("SELECT * FROM system.tables WHERE create_table_query != ''");
   const types = await clickhouse.rows<{ type: string }>('SELECT DISTINCT type FROM system.columns');
   const failures = [
     ...tables.map(({ create_table_query: text }) => ({ text, result: parseStatement(text) })),
-    ...stored
-      .filter((table) => table.engine_full)
-      .map(({ engine_full: text }) => ({ text, result: parseEngine(text) })),
     ...tables
       .flatMap((table) => [table.partition_key, table.sorting_key])
       .map((text) => ({ text, result: parseKeyList(text) })),

@@ -10,7 +10,7 @@ import { printExpression, printSelect } from './print';
 import { recentWindows } from './recent-window';
 import { readsOf } from './tables';
 import { tokenize } from './tokenize';
-import { isNullable, timeZoneOf, typeFamily } from './types';
+import { typeFamily } from './types';
 import { validateExpression, validateSelect } from './validate';
 
 const SEED = 20_240_131;
@@ -138,13 +138,12 @@ it.each([
 });
 
 it.each([
-  ['LowCardinality(Nullable(String))', 'string', true, null],
-  ["Nullable(DateTime64(3, 'Asia/Tokyo'))", 'datetime', true, 'Asia/Tokyo'],
-  ['DateTime64(3)', 'datetime', false, null],
-  ['SimpleAggregateFunction(sum, Decimal(38, 2))', 'decimal', false, null],
-  ['Array(Nullable(UInt8))', 'array', false, null],
-  ['IPv6', 'other', false, null],
-])('describes the type %s', (text, ...expected) => {
-  const type = parsed(parseType(text));
-  expect([typeFamily(type), isNullable(type), timeZoneOf(type)]).toEqual(expected);
+  ['LowCardinality(Nullable(String))', 'string'],
+  ["Nullable(DateTime64(3, 'Asia/Tokyo'))", 'datetime'],
+  ['DateTime64(3)', 'datetime'],
+  ['SimpleAggregateFunction(sum, Decimal(38, 2))', 'decimal'],
+  ['Array(Nullable(UInt8))', 'array'],
+  ['IPv6', 'other'],
+])('finds the family of %s', (text, family) => {
+  expect(typeFamily(parsed(parseType(text)))).toBe(family);
 });

@@ -1,15 +1,15 @@
 import type { DataType, Expression, Query } from './ast';
-import type { CreateTable, CreateView, Statement, Storage } from './ddl-ast';
+import type { CreateTable, CreateView, Statement } from './ddl-ast';
 import { tupleItems } from './expressions';
 import { Cursor, SyntaxFailure } from './parser/cursor';
 import { readType } from './parser/data-type';
 import { readAliased } from './parser/expression';
 import { readCreateTable, readCreateView, readSelectStatement, readStatement } from './parser/statement';
-import { readEngine, readKeyItem } from './parser/storage';
+import { readKeyItem } from './parser/storage';
 import { failureAt, type Parsed } from './result';
 
 /** Four times the server's default `max_query_size`. */
-export const MAX_LENGTH = 1_048_576;
+const MAX_LENGTH = 1_048_576;
 
 function parseAll<T>(text: string, read: (cursor: Cursor) => T): Parsed<T> {
   if (text.length > MAX_LENGTH) return failureAt(text, MAX_LENGTH, `The SQL is longer than ${MAX_LENGTH} characters`);
@@ -44,11 +44,6 @@ export function parseCreateView(text: string): Parsed<CreateView> {
 
 export function parseCreateTable(text: string): Parsed<CreateTable> {
   return parseAll(text, readCreateTable);
-}
-
-/** `system.tables.engine_full`. */
-export function parseEngine(text: string): Parsed<Storage> {
-  return parseAll(text, readEngine);
 }
 
 /** `system.tables.partition_key`, `sorting_key` or `primary_key`. */

@@ -9,7 +9,7 @@ export interface Scope {
   readonly outer: Scope | null;
 }
 
-export function scopeOf(select: Select, outer: Scope | null): Scope {
+function scopeOf(select: Select, outer: Scope | null): Scope {
   return { select, aliases: aliasesOf(select), outer };
 }
 

@@ -22,6 +22,8 @@ it.each([
   ['SELECT * FROM a JOIN b ON k IN (SELECT k FROM c)', 'from db.a, join db.b, subquery db.c'],
   ['SELECT * FROM a UNION ALL SELECT * FROM b, c', 'from db.a, union db.b, join db.c'],
   ['WITH c AS (SELECT * FROM a), unused AS (SELECT * FROM b) SELECT * FROM c, c', 'from db.a, join db.a'],
+  ['WITH n AS (SELECT count() AS n FROM a) SELECT n FROM n', 'from db.a'],
+  ['WITH n AS (SELECT count() FROM a) SELECT n + 1', 'subquery db.a'],
   ['WITH a AS (SELECT * FROM a) SELECT * FROM a', 'from db.a'],
   ['WITH a AS (SELECT * FROM b) SELECT * FROM db.a', 'from db.a'],
   ['WITH c AS (SELECT * FROM a), a AS (SELECT * FROM c) SELECT * FROM a', 'from db.a'],

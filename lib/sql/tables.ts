@@ -56,6 +56,7 @@ interface Place {
 export function readsOf(root: Query | Expression, defaultDatabase: string): Reads {
   const reads: Reads = { tables: [], functions: [] };
   const visited = new Map<Cte, ReadRole[]>();
+  const names: [string, Place][] = [];
 
   const add = (table: TableRef | null, read: Pick<TableRead, 'role' | 'via' | 'span'> & Partial<TableRead>): void => {
     if (table) reads.tables.push({ table, final: false, alias: null, ...read });
@@ -89,11 +90,18 @@ export function readsOf(root: Query | Expression, defaultDatabase: string): Read
     if (node.kind === 'table') {
       if (node.database === null && visitCte(node.name, place)) return;
       const table = { database: node.database ?? defaultDatabase, name: node.name };
-      return add(table, { role, via: 'name', final, alias, span: node.nameSpan });
+      add(table, { role, via: 'name', final, alias, span: node.nameSpan });
+      return;
     }
-    if (node.kind === 'derivedTable') return visitQuery(node.query, place);
+    if (node.kind === 'derivedTable') {
+      visitQuery(node.query, place);
+      return;
+    }
     const query = viewedQuery(node);
-    if (query) return visitQuery(query, place);
+    if (query) {
+      visitQuery(query, place);
+      return;
+    }
     const { name, span } = node;
     const kind = tableFunctionKind(name);
     reads.functions.push({ name, role, kind, pattern: mergePattern(node, defaultDatabase), span });
@@ -104,15 +112,17 @@ export function readsOf(root: Query | Expression, defaultDatabase: string): Read
   };
 
   const visitNode = (node: Node, place: Place, parameters: readonly string[] = []): void => {
-    if (isQuery(node)) return visitQuery(node, place);
+    if (isQuery(node)) {
+      visitQuery(node, place);
+      return;
+    }
     if (['cte', 'table', 'derivedTable', 'tableFunction'].includes(node.kind)) return;
-    const [cteName, ...members] = node.kind === 'identifier' ? node.parts : [];
     const set = setOperand(node);
     if (set?.kind === 'identifier' && !parameters.includes(set.parts[0] ?? '') && !isLocalName(set, place)) {
       add(namedTable(set, defaultDatabase), { role: 'subquery', via: 'name', span: set.span });
     }
-    // A CTE can stand as a set, or as a scalar.
-    if (cteName !== undefined && members.length === 0) visitCte(cteName, place);
+    if (set?.kind === 'identifier') visitCte(set.parts.join('.'), place);
+    if (node.kind === 'identifier') names.push([node.parts.join('.'), place]);
     const via = node.kind === 'call' ? lookupKind(node) : null;
     const source = node.kind === 'call' ? node.args[0] : undefined;
     if (via && source) {
@@ -123,6 +133,11 @@ export function readsOf(root: Query | Expression, defaultDatabase: string): Read
   };
 
   visitNode(root, { scope: null, role: isQuery(root) ? 'from' : 'subquery', openCtes: [] });
+  // A CTE can stand as a scalar. When it is read as a table too, the name is far more likely one of its columns.
+  for (const [name, place] of names) {
+    const binding = findCte(name, place.scope, place.openCtes);
+    if (binding && !visited.has(binding.cte)) visitCte(name, place);
+  }
   return reads;
 }
 

@@ -46,18 +46,7 @@ export function unwrapType(type: DataType): DataType {
   return inner ? unwrapType(inner) : type;
 }
 
-export function isNullable(type: DataType): boolean {
-  const inner = wrappedType(type);
-  return type.name === 'Nullable' || (inner !== null && isNullable(inner));
-}
-
 export function typeFamily(type: DataType): TypeFamily {
   const { name } = unwrapType(type);
   return FAMILIES.find(([pattern]) => pattern.test(name))?.[1] ?? 'other';
-}
-
-/** The zone written in a DateTime type. Null means the server's. */
-export function timeZoneOf(type: DataType): string | null {
-  const zone = typeFamily(type) === 'datetime' ? unwrapType(type).args?.at(-1) : undefined;
-  return zone?.kind === 'string' ? zone.value : null;
 }

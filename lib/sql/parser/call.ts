@@ -30,7 +30,15 @@ export function readCall(cursor: Cursor): Expression {
   const { start } = cursor;
   const name = cursor.name();
   cursor.expect('(');
-  return readSpecialForm(cursor, start, name) ?? readPlainCall(cursor, start, name);
+  return readSpecialForm(cursor, start, name) ?? asLambda(readPlainCall(cursor, start, name));
+}
+
+/** The server keeps `lambda(tuple(x), body)` as written, and makes it of `a > ALL([...])`. */
+function asLambda(call: Call): Expression {
+  const [head, body, ...rest] = call.args;
+  if (call.name !== 'lambda' || head?.kind !== 'call' || head.name !== 'tuple' || !body || rest.length > 0) return call;
+  const parameters = head.args.flatMap((arg) => (arg.kind === 'identifier' && arg.parts.length === 1 ? arg.parts : []));
+  return parameters.length === head.args.length ? { kind: 'lambda', parameters, body, span: call.span } : call;
 }
 
 /** An argument may be a query without parentheses of its own, as in `view(SELECT 1)`. */
@@ -135,7 +143,8 @@ function readCast(cursor: Cursor, start: number): Expression {
     operand = { kind: 'alias', expression: operand, name: cursor.name(), span: cursor.spanFrom(operandStart) };
   }
   if (cursor.expectOneOf(['AS', ',']) === ',') {
-    const args = [operand, ...cursor.listUntil(')', readAliased)];
+    const args = [operand, ...cursor.list(readAliased)];
+    cursor.expect(')');
     return callAt(cursor.spanFrom(start), 'CAST', args);
   }
   const type = readType(cursor);

@@ -15,7 +15,7 @@ export function readStorage(cursor: Cursor): Storage | null {
   return cursor.start === start ? null : { ...storage, span: cursor.spanFrom(start) };
 }
 
-export function readEngine(cursor: Cursor, named = true): Storage {
+function readEngine(cursor: Cursor, named: boolean): Storage {
   const { start } = cursor;
   let storage: Omit<Storage, 'span'> = {
     engine: named ? cursor.name() : null,
