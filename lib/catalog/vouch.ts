@@ -83,6 +83,7 @@ export function compareIds(a: string, b: string): number {
   return a.length - b.length || Number(a > b) - Number(a < b);
 }
 
+/** A reason for each plain view that is no longer as the sources were listed for. */
 export function redefinedViews({ plainViews }: Sources, live: LiveFingerprints): string[] {
   return plainViews
     .filter(({ table, definition }) => liveTableOf(live, table).definition !== definition)

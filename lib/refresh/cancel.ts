@@ -22,5 +22,5 @@ export async function cancelRun(connectionId: string, runId: string): Promise<vo
     await transaction.managedView.update({ where: { key }, data: { heldUntil: new Date(Date.now() + HOLD_MS) } });
     return cancelled.status === 'running';
   });
-  if (wasRunning) await killRefreshQueries(await warehouseOf({ id: connectionId }), key);
+  if (wasRunning) await killRefreshQueries(await warehouseOf({ id: connectionId }), key, runId);
 }

@@ -7,7 +7,7 @@ import { withLease } from '@/lib/store/lease';
 import { store } from '@/lib/store/store';
 import { emptyLedger, forgetLedger } from './ledger-store';
 import type { ManagedView } from './managed-views';
-import { clearAttempts, inspectTable, killRefreshQueries } from './own-table';
+import { clearEarlierRuns, inspectTable, killRefreshQueries } from './own-table';
 import { leaseOf } from './queue';
 import { cancelRuns } from './runs';
 
@@ -23,7 +23,7 @@ export async function dropManagedView(view: ManagedView): Promise<void> {
   async function drop(): Promise<void> {
     if (view.table.database === connection.ownDatabase) {
       const { owner, staging } = await inspectTable(warehouse, view);
-      await clearAttempts(warehouse, view.key, staging);
+      await clearEarlierRuns(warehouse, view.key, staging);
       await store().$transaction((transaction) => emptyLedger(transaction, view.key));
       if (owner === 'this') await warehouse.command(dropTable(view.table), { purpose: 'action' });
     }

@@ -20,7 +20,7 @@ import { store } from '@/lib/store/store';
 import { describeBuiltPack } from './built-pack';
 import { emptyLedger, markInFlight, recordPacks } from './ledger-store';
 import { tablesOf } from './managed-views';
-import { clearAttempts, stagingTable } from './own-table';
+import { clearEarlierRuns, queryTag, stagingTable } from './own-table';
 import type { Batch, PackPlan } from './plan';
 import { shapeOf, type Preparation } from './prepare';
 import { assertRunning, reportProgress } from './runs';
@@ -46,7 +46,7 @@ export async function executeRefresh(
   const send = (statement: Sql): Promise<CommandResult> =>
     warehouse.command(statement, {
       purpose: 'refresh',
-      querySuffix: `${view.key}-${randomUUID()}`,
+      querySuffix: queryTag(view.key, runId) + randomUUID().slice(0, 8),
       settings: WRITE_SETTINGS,
       requiredSettings: view.spec.settings,
       timeoutSeconds: STATEMENT_TIMEOUT_SECONDS,
@@ -55,7 +55,7 @@ export async function executeRefresh(
   const attempt: Attempt = { ...preparation, warehouse, runId, send, staging: stagingTable(view, runId) };
 
   await reportProgress(runId, { partitions, progress: 0 });
-  await clearAttempts(warehouse, view.key, preparation.inspection.staging);
+  await clearEarlierRuns(warehouse, view.key, preparation.inspection.staging);
   const shape = preparation.create ? await createTable(attempt) : view.tableShape;
   if (batches.length === 0) return;
 

@@ -2,13 +2,15 @@ import { assertWritesAllowed } from '@/lib/connections/connections';
 import type { Connection } from '@/lib/connections/schema';
 import { CodedError, isCodedError } from '@/lib/core/errors';
 import { dropTable, killQueries, listTables } from '@/lib/engines/clickhouse/managed-tables';
-import { queryIdPrefix, type Warehouse } from '@/lib/engines/warehouse';
+import { queryIdPrefix, type QueryOptions, type Warehouse } from '@/lib/engines/warehouse';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 
 interface Named {
   key: string;
   table: TableRef;
 }
+
+const CLEANING: QueryOptions = { purpose: 'action', timeoutSeconds: 10 };
 
 const compact = (uuid: string): string => uuid.replaceAll('-', '');
 const stagingPrefix = (key: string): string => `_staging_${compact(key)}_`;
@@ -56,19 +58,29 @@ export function assertMayWrite(connection: Connection, table: TableRef): void {
   );
 }
 
-/** Asks ClickHouse to stop what any run of the view has sent. */
-export async function killRefreshQueries(warehouse: Warehouse, key: string): Promise<void> {
+/** How the ids of a run's queries go on after the purpose; without a run, those of all the view's runs. */
+export function queryTag(key: string, runId?: string): string {
+  return runId === undefined ? `${key}-` : `${key}-${runId}-`;
+}
+
+export async function killRefreshQueries(warehouse: Warehouse, key: string, runId?: string): Promise<void> {
   try {
-    await warehouse.command(killQueries(queryIdPrefix('refresh') + key), { purpose: 'action', timeoutSeconds: 10 });
+    await warehouse.command(killQueries(queryIdPrefix('refresh') + queryTag(key, runId)), CLEANING);
   } catch (error) {
     // It needs system.processes. A query that survives writes only to a staging table, which nothing will swap in.
     if (!isCodedError(error, 'WAREHOUSE_DENIED')) throw error;
   }
 }
 
-/** For the holder of the view's lease only. */
-export async function clearAttempts(warehouse: Warehouse, key: string, staging: readonly TableRef[]): Promise<void> {
+/** Removes what earlier runs left behind. For the holder of the view's lease only. */
+export async function clearEarlierRuns(warehouse: Warehouse, key: string, staging: readonly TableRef[]): Promise<void> {
   if (staging.length === 0) return;
   await killRefreshQueries(warehouse, key);
-  for (const table of staging) await warehouse.command(dropTable(table), { purpose: 'action', timeoutSeconds: 10 });
+  for (const table of staging) await warehouse.command(dropTable(table), CLEANING);
+}
+
+/** Touches nothing of any other run, so it is safe without the lease. */
+export async function clearRun(warehouse: Warehouse, view: Named, runId: string): Promise<void> {
+  await killRefreshQueries(warehouse, view.key, runId);
+  await warehouse.command(dropTable(stagingTable(view, runId)), CLEANING);
 }

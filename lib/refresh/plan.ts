@@ -1,8 +1,8 @@
 import { compareIds, type Vouching, type VouchedPartition } from '@/lib/catalog/vouch';
 import { groupBy, sumBy } from '@/lib/core/collections';
 
-/** A query over 1,000 days takes about a twelfth as long with 32 to a partition as with one each. */
-export const PACK_SIZE = 32;
+/** A query pays for every partition that it opens, and a refresh for every row of the pack that it copies. */
+const PACK_SIZE = 32;
 const PACKS_PER_BATCH = 8;
 /** Bounds the memory of one INSERT, and how long progress stands still. */
 const ROWS_PER_INSERT = 10_000_000;

@@ -9,7 +9,7 @@ import { store } from '@/lib/store/store';
 import { backoffMs, restMs } from './due';
 import { executeRefresh } from './execute';
 import { getManagedView, type ManagedView } from './managed-views';
-import { assertMayWrite, clearAttempts, stagingTable } from './own-table';
+import { assertMayWrite, clearRun } from './own-table';
 import { prepareRefresh } from './prepare';
 import { ACTIVE, activeRuns, endRun, queueRun } from './runs';
 
@@ -68,13 +68,13 @@ async function carryOut(run: Run, view: ManagedView, lost: AbortSignal, stop?: A
     assertMayWrite(connection, view.table);
     const warehouse = await warehouseOf(connection);
     const preparation = await prepareRefresh(warehouse, view, run.trigger === 'change' ? 'stale' : 'all');
-    undo = () => clearAttempts(warehouse, view.key, [stagingTable(view, run.id)]);
+    undo = () => clearRun(warehouse, view, run.id);
     await executeRefresh(warehouse, preparation, run.id, stop ? AbortSignal.any([lost, stop]) : lost);
   } catch (error) {
     if (!isCodedError(error)) log().error({ err: error, view: view.id }, 'A refresh failed');
-    // Without the lease, the run and its staging table are the next holder's to clear.
-    if (lost.aborted) return;
     await undo?.().catch((cause: unknown) => log().info({ err: cause }, 'A staging table is left for the next run'));
+    // Without the lease, the run is the next holder's to end.
+    if (lost.aborted) return;
     await (stop?.aborted ? recordInterruption(run, view) : recordFailure(run, view, messageOf(error)));
     return;
   }

@@ -57,7 +57,7 @@ export async function startRefresh(view: ManagedView, { wait }: { wait: boolean 
   return { run, refreshedPartitions: unique(covered.flatMap(partitionsOf)).sort(compareIds) };
 }
 
-export function partitionsOf(run: Run): string[] {
+function partitionsOf(run: Run): string[] {
   return (run.partitions as string[] | null) ?? [];
 }
 

@@ -55,7 +55,7 @@ export async function saveManagedView(connection: Connection, input: ManagedView
     await queueRun(transaction, { ...identity, key, id: identity.viewId, failures: 0 }, 'build');
     return { key, superseded };
   });
-  if (superseded.length > 0) await killRefreshQueries(warehouse, key);
+  for (const { id } of superseded) await killRefreshQueries(warehouse, key, id);
   return getManagedView(key);
 }
 

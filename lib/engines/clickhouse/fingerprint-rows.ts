@@ -3,7 +3,7 @@ import { digest } from '@/lib/core/digest';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import type { Fingerprint, LiveFingerprints, LivePartition, LiveTable } from '../fingerprint';
 import type { FingerprintRow, GuardedTable, PartitionRow, PolicyRow, ServerRow } from './fingerprint-statement';
-import { foldsRows, numbersBlocksInKeeper, traitsOf, whyOpaque } from './table-traits';
+import { foldsRows, isShiftingFilter, numbersBlocksInKeeper, traitsOf, whyOpaque } from './table-traits';
 
 type TableFacts = Pick<Fingerprint, 'tableUuid' | 'definition' | 'policies' | 'serverStart' | 'mutating'>;
 
@@ -54,6 +54,8 @@ function liveTable(
     serverStart: numbersBlocksInKeeper(engine) ? null : serverStart,
     mutating: unfinishedMutations > 0,
   };
+  const isShifting = policies.some(({ texts, numbers }) => numbers[0] === 1 && isShiftingFilter(texts[0]));
+  const blindSpot = isShifting ? 'a row policy on it depends on the time or on other tables' : traits.blindSpot;
   const partitions = rows.filter((row) => row.kind === 'partition').map((row) => livePartition(row, facts));
   return {
     kind: 'partitioned',
@@ -62,7 +64,7 @@ function liveTable(
     engine,
     readAt,
     ...traits,
-    blindSpot: traits.blindSpot && `Changes in ${id} cannot all be seen: ${traits.blindSpot}`,
+    blindSpot: blindSpot && `Changes in ${id} cannot all be seen: ${blindSpot}`,
     foldsRows: foldsRows(engine),
     unfinishedMutations,
     partitions: new Map(partitions.map((partition) => [partition.id, partition])),

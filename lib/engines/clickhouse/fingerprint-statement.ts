@@ -53,19 +53,20 @@ export type FingerprintRow = ServerRow | TableRow | MutationsRow | PolicyRow | P
  * tables that were not asked for. Numbers go as Float64, which every server prints unquoted.
  */
 export function fingerprintStatement(tables: readonly TableRef[], denied: readonly GuardedTable[]): Sql {
-  const databases = param(unique(tables.map(({ database }) => database)), 'Array(String)');
-  const names = param(unique(tables.map(({ name }) => name)), 'Array(String)');
-  const wanted = sql`database IN ${databases} AND table IN ${names}`;
+  const inDatabases = oneOf(tables.map(({ database }) => database))(sql`database`);
+  const isNamed = oneOf(tables.map(({ name }) => name));
+  const wanted = sql`${inDatabases} AND ${isNamed(sql`table`)}`;
   const guarded: Record<GuardedTable, Sql> = {
     parts: partitions(wanted),
     mutations: sql`
       SELECT 'mutations', database, table, [], [toFloat64(count())]
       FROM system.mutations WHERE ${wanted} AND NOT is_done GROUP BY database, table`,
     row_policies: sql`
+      WITH arrayPushBack(enabledRoles(), currentUser()) AS grantees
       SELECT 'policy', database, table,
         [ifNull(select_filter, ''), toString((is_restrictive, apply_to_all, apply_to_list, apply_to_except))],
-        [toFloat64(apply_to_all OR hasAny(apply_to_list, arrayPushBack(enabledRoles(), currentUser())))]
-      FROM system.row_policies WHERE database IN ${databases} AND (table IN ${names} OR table = '')`,
+        [toFloat64(if(apply_to_all, NOT hasAny(apply_to_except, grantees), hasAny(apply_to_list, grantees)))]
+      FROM system.row_policies WHERE ${inDatabases} AND (${isNamed(sql`table`)} OR table = '')`,
   };
   const branches = [
     sql`
@@ -73,10 +74,21 @@ export function fingerprintStatement(tables: readonly TableRef[], denied: readon
         [toFloat64(toUnixTimestamp64Milli(now64(3))), toFloat64(toUnixTimestamp(now()) - uptime())] AS numbers`,
     sql`
       SELECT 'table', database, name, [toString(uuid), engine, create_table_query], []
-      FROM system.tables WHERE database IN ${databases} AND name IN ${names}`,
+      FROM system.tables WHERE ${inDatabases} AND ${isNamed(sql`name`)}`,
     ...GUARDED_TABLES.filter((table) => !denied.includes(table)).map((table) => guarded[table]),
   ];
   return joinSql(branches, '\nUNION ALL');
+}
+
+/** The server takes 128 KiB in one parameter. */
+const MAX_LIST_BYTES = 100_000;
+
+/** A list too long to send lets every row through. */
+function oneOf(values: readonly string[]): (column: Sql) => Sql {
+  const distinct = unique(values);
+  if (Buffer.byteLength(JSON.stringify(distinct)) > MAX_LIST_BYTES) return () => sql`1`;
+  const list = param(distinct, 'Array(String)');
+  return (column) => sql`${column} IN ${list}`;
 }
 
 /**

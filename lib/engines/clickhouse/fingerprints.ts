@@ -1,7 +1,7 @@
 import { isCodedError } from '@/lib/core/errors';
 import { shared } from '@/lib/core/shared';
 import type { TableRef } from '@/lib/sql/table-ref';
-import { display, identifier, sql, tableName, type Sql } from '@/lib/sql/template';
+import { display, identifier, sql, tableName } from '@/lib/sql/template';
 import type { LiveFingerprints } from '../fingerprint';
 import type { Notice } from '../snapshot';
 import type { Warehouse } from '../warehouse';
@@ -99,6 +99,6 @@ const CONSEQUENCES: Record<GuardedTable, Omit<Notice, 'remedy'>> = {
 };
 
 function noticeOf(table: GuardedTable, username: string): Notice {
-  const grant: Sql = sql`GRANT SELECT ON ${tableName({ database: 'system', name: table })} TO ${identifier(username)}`;
+  const grant = sql`GRANT SELECT ON ${tableName({ database: 'system', name: table })} TO ${identifier(username)}`;
   return { ...CONSEQUENCES[table], remedy: display(grant) };
 }

@@ -2,8 +2,10 @@ import { digest } from '@/lib/core/digest';
 import { memoize } from '@/lib/core/memoize';
 import type { Expression } from '@/lib/sql/ast';
 import type { ColumnDefinition, Storage } from '@/lib/sql/ddl-ast';
-import { parseCreateTable } from '@/lib/sql/parse';
+import { nondeterministicCalls } from '@/lib/sql/determinism';
+import { parseCreateTable, parseExpression } from '@/lib/sql/parse';
 import { printExpression, printType } from '@/lib/sql/print';
+import { tablesOf } from '@/lib/sql/tables';
 import type { PartitionedTable } from '../fingerprint';
 
 type Traits = Pick<PartitionedTable, 'definition' | 'compatibleDefinitions' | 'expiresRows' | 'blindSpot'>;
@@ -54,6 +56,15 @@ function blindSpotOf(columns: readonly ColumnDefinition[], storage: Storage): st
   if (storage.engine?.includes('Graphite')) return 'its engine rewrites old rows during merges';
   return null;
 }
+
+/** Whether a row policy's condition can pass other rows tomorrow, with the table unchanged. */
+export const isShiftingFilter = memoize('shifting-filters', (filter) => {
+  if (filter === '') return false;
+  const parsed = parseExpression(filter);
+  if (!parsed.ok) return true;
+  const calls = nondeterministicCalls(parsed.value).filter(({ name }) => name !== 'currentUser');
+  return calls.length > 0 || tablesOf(parsed.value, '').length > 0;
+});
 
 export function foldsRows(engine: string): boolean {
   return /Replacing|Summing|Aggregating|Collapsing|Coalescing|Graphite/.test(engine);

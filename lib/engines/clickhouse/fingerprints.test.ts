@@ -1,0 +1,121 @@
+import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { useClickHouse } from '@/testing/clickhouse';
+import type { PartitionedTable } from '../fingerprint';
+import { readFingerprints } from './fingerprints';
+
+const READ = 'GRANT SELECT ON db.*';
+const clickhouse = useClickHouse({
+  users: {
+    bare: { grants: [READ] },
+    partial: { grants: [READ, 'GRANT SELECT ON system.parts'], settings: { readonly: 1 } },
+    granted: {
+      grants: [READ, ...['parts', 'mutations', 'row_policies'].map((table) => `GRANT SELECT ON system.${table}`)],
+      settings: { readonly: 1 },
+    },
+  },
+});
+
+const ref = (name: string, database = 'db') => ({ database, name });
+const ODD = "it's `ö`.x";
+
+beforeAll(() =>
+  clickhouse.run(
+    'CREATE DATABASE db',
+    'CREATE DATABASE other',
+    "CREATE TABLE db.events (at DateTime('UTC')) ENGINE = MergeTree PARTITION BY toYYYYMM(at) ORDER BY at",
+    "INSERT INTO db.events VALUES ('2024-01-05 10:00:00'), ('2024-01-20 00:00:00'), ('2024-02-01 00:00:00')",
+    'CREATE TABLE db.days (day Date) ENGINE = ReplacingMergeTree PARTITION BY day ORDER BY day',
+    "INSERT INTO db.days VALUES ('2024-03-01')",
+    'CREATE TABLE other.events (k UInt8) ENGINE = MergeTree ORDER BY k',
+    'INSERT INTO other.events VALUES (1)',
+    "CREATE TABLE db.`it's \\`ö\\`.x` (k UInt8) ENGINE = MergeTree ORDER BY k",
+    'CREATE VIEW db.plain AS SELECT * FROM db.events',
+    'CREATE TABLE db.memory (k UInt8) ENGINE = Memory',
+  ),
+);
+
+async function read(name: string, user = 'app') {
+  const live = await readFingerprints(clickhouse.warehouse(user), [ref(name)]);
+  return { ...live, table: live.tables.get(`db.${name}`) as PartitionedTable };
+}
+
+describe('reading', () => {
+  test('gives the rows and the time range of each partition', async () => {
+    expect((await read('events')).table.partitions.get('202401')).toMatchObject({
+      value: '202401',
+      minTime: Date.parse('2024-01-05T10:00:00Z'),
+      maxTime: Date.parse('2024-01-20T00:00:00Z'),
+      fingerprint: { rows: 2 },
+    });
+    expect((await read('days')).table.partitions.get('20240301')).toMatchObject({
+      minTime: Date.parse('2024-03-01T00:00:00Z'),
+      insertedAt: expect.any(Number),
+    });
+  });
+
+  test('answers for exactly the tables asked for, in one statement', async () => {
+    const warehouse = clickhouse.warehouse();
+    const sent = vi.spyOn(warehouse, 'rows');
+    const names = ['days', ODD, 'plain', 'memory', 'absent'];
+    const { tables } = await readFingerprints(warehouse, [...names.map((name) => ref(name)), ref('events', 'other')]);
+    const summary = [...tables].map(([id, t]) => [id, t.kind === 'partitioned' ? [...t.partitions.keys()] : t.reason]);
+    expect(Object.fromEntries(summary)).toEqual({
+      'db.days': ['20240301'],
+      [`db.${ODD}`]: [],
+      'db.plain': 'db.plain is a plain view, which has no parts of its own',
+      'db.memory': 'db.memory has the Memory engine, which keeps no record of changes',
+      'db.absent': 'db.absent does not exist, or this user may not see it',
+      'other.events': ['all'],
+    });
+    expect(sent).toHaveBeenCalledOnce();
+  });
+
+  test('takes no tables, and thousands', async () => {
+    const many = Array.from({ length: 5000 }, (_, i) => ref(`a_table_with_a_rather_long_name_${i}`));
+    expect((await readFingerprints(clickhouse.warehouse(), [])).tables.size).toBe(0);
+    expect((await readFingerprints(clickhouse.warehouse(), many)).tables.size).toBe(5000);
+  });
+
+  test('callers share a read, but never one that began before their write', async () => {
+    await clickhouse.run('CREATE TABLE db.busy (k UInt8) ENGINE = MergeTree ORDER BY k');
+    const warehouse = clickhouse.warehouse();
+    const rowsSeen = async () => {
+      const table = (await readFingerprints(warehouse, [ref('busy')])).tables.get('db.busy') as PartitionedTable;
+      return table.partitions.get('all')?.fingerprint.rows ?? 0;
+    };
+    const { rows } = warehouse;
+    let late: Promise<number>[] = [];
+    const sent = vi.spyOn(warehouse, 'rows').mockImplementationOnce(async (...args) => {
+      const answer = await rows(...args);
+      await clickhouse.run('INSERT INTO db.busy VALUES (1)');
+      late = [rowsSeen(), rowsSeen(), rowsSeen()];
+      return answer;
+    });
+    expect(await Promise.all([rowsSeen(), rowsSeen()])).toEqual([0, 0]);
+    expect(await Promise.all(late)).toEqual([1, 1, 1]);
+    expect(sent).toHaveBeenCalledTimes(2);
+  });
+});
+
+describe('missing grants', () => {
+  test('without system.parts every table is opaque, and the notices have the grants', async () => {
+    const { table, notices } = await read('events', 'bare');
+    expect(table.kind).toBe('opaque');
+    expect(notices.map(({ remedy }) => remedy)).toEqual([
+      'GRANT SELECT ON system.parts TO bare',
+      'GRANT SELECT ON system.mutations TO bare',
+      'GRANT SELECT ON system.row_policies TO bare',
+    ]);
+  });
+
+  test('system.parts alone is enough to follow a table', async () => {
+    const { table, notices } = await read('events', 'partial');
+    expect([...table.partitions.keys()].sort()).toEqual(['202401', '202402']);
+    expect(table.blindSpot).toBeNull();
+    expect(notices.map(({ code }) => code)).toEqual(['mutations-denied', 'row-policies-denied']);
+  });
+
+  test('the grants in the notices are enough, also with readonly = 1', async () => {
+    expect((await read('events', 'granted')).notices).toEqual([]);
+  });
+});
