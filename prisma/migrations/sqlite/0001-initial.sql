@@ -147,6 +147,100 @@ CREATE TABLE "LoggedQuery" (
 );
 
 -- CreateTable
+CREATE TABLE "Scan" (
+    "connectionId" TEXT NOT NULL PRIMARY KEY,
+    "revision" TEXT NOT NULL,
+    "lastAttemptAt" DATETIME NOT NULL,
+    "lastSuccessAt" DATETIME,
+    "readAt" REAL,
+    "durationMs" INTEGER,
+    "error" JSONB,
+    "notices" JSONB NOT NULL,
+    "serverVersion" TEXT,
+    CONSTRAINT "Scan_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "SeenView" (
+    "connectionId" TEXT NOT NULL,
+    "viewId" TEXT NOT NULL,
+    "profile" JSONB NOT NULL,
+    "findings" JSONB NOT NULL,
+    "diffs" JSONB NOT NULL,
+    "tracking" JSONB NOT NULL,
+    "standing" JSONB NOT NULL,
+
+    PRIMARY KEY ("connectionId", "viewId"),
+    CONSTRAINT "SeenView_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "SeenTable" (
+    "connectionId" TEXT NOT NULL,
+    "tableId" TEXT NOT NULL,
+    "facts" JSONB NOT NULL,
+
+    PRIMARY KEY ("connectionId", "tableId"),
+    CONSTRAINT "SeenTable_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "SeenPartition" (
+    "connectionId" TEXT NOT NULL,
+    "tableId" TEXT NOT NULL,
+    "partitionId" TEXT NOT NULL,
+    "facts" JSONB NOT NULL,
+
+    PRIMARY KEY ("connectionId", "tableId", "partitionId"),
+    CONSTRAINT "SeenPartition_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "TargetLag" (
+    "connectionId" TEXT NOT NULL,
+    "viewId" TEXT NOT NULL,
+    "seconds" INTEGER NOT NULL,
+
+    PRIMARY KEY ("connectionId", "viewId"),
+    CONSTRAINT "TargetLag_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "DefinitionVersion" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "connectionId" TEXT NOT NULL,
+    "viewId" TEXT NOT NULL,
+    "definition" TEXT NOT NULL,
+    "seenAt" DATETIME NOT NULL,
+    CONSTRAINT "DefinitionVersion_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "HealthSample" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "connectionId" TEXT NOT NULL,
+    "viewId" TEXT NOT NULL,
+    "at" DATETIME NOT NULL,
+    "health" TEXT,
+    "reason" TEXT NOT NULL,
+    "lagSeconds" REAL,
+    "growing" BOOLEAN NOT NULL,
+    "thinnedSeconds" INTEGER NOT NULL DEFAULT 0,
+    CONSTRAINT "HealthSample_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "ScanSpan" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "connectionId" TEXT NOT NULL,
+    "from" DATETIME NOT NULL,
+    "to" DATETIME NOT NULL,
+    "withinTarget" REAL,
+    "thinnedSeconds" INTEGER NOT NULL DEFAULT 0,
+    CONSTRAINT "ScanSpan_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "ManagedView" (
     "key" TEXT NOT NULL PRIMARY KEY,
     "connectionId" TEXT NOT NULL,
@@ -297,6 +391,18 @@ CREATE INDEX "LoggedQuery_datasetName_at_idx" ON "LoggedQuery"("datasetName", "a
 
 -- CreateIndex
 CREATE INDEX "LoggedQuery_at_idx" ON "LoggedQuery"("at");
+
+-- CreateIndex
+CREATE INDEX "DefinitionVersion_connectionId_viewId_idx" ON "DefinitionVersion"("connectionId", "viewId");
+
+-- CreateIndex
+CREATE INDEX "HealthSample_connectionId_viewId_at_idx" ON "HealthSample"("connectionId", "viewId", "at");
+
+-- CreateIndex
+CREATE INDEX "HealthSample_thinnedSeconds_at_idx" ON "HealthSample"("thinnedSeconds", "at");
+
+-- CreateIndex
+CREATE INDEX "ScanSpan_connectionId_to_idx" ON "ScanSpan"("connectionId", "to");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "ManagedView_connectionId_viewId_key" ON "ManagedView"("connectionId", "viewId");
