@@ -5,12 +5,14 @@ import { auth } from '@/lib/accounts/auth';
 import { identify } from '@/lib/accounts/identify';
 import { CodedError } from '@/lib/core/errors';
 import { store } from '@/lib/store/store';
+import { customJsonSerializers } from './contract/serializers';
 import { failureOf } from './failure';
 import { withJsonBody } from './json-body';
 import { API_PREFIX, openApiDocument } from './openapi';
 import { router } from './router';
 
 const procedures = new OpenAPIHandler(router, {
+  customJsonSerializers,
   interceptors: [
     ({ next }) =>
       next().catch((error: unknown) => {
