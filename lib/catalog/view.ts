@@ -56,8 +56,10 @@ export interface CatalogView {
   /** Each step from a source to the view, through plain views and dictionaries. */
   links: Link[];
   missingColumns: { column: string; table: string }[];
-  /** The server does not fire it on inserts into its source. */
-  detached: boolean;
+  /** For an incremental view: the table, or other view, that its FROM names. */
+  firedBy: TableInfo | null;
+  /** The plain views and dictionaries that it reads through. */
+  passages: TableInfo[];
   schedule: Schedule | null;
   append: boolean;
   dependsOn: Relation[];

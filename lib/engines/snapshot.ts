@@ -30,11 +30,12 @@ export interface TableInfo extends TableRef {
   engine: string;
   /** `parts`: its changes can be followed. `none`: it keeps no rows. `opaque`: it has rows, but says nothing of changes. */
   storage: 'parts' | 'none' | 'opaque';
-  /** Merges may remove all the rows of a key. */
-  collapses: boolean;
+  /** When it was created or last altered, cut to the second. */
+  definedAt: number;
   /** Null when they cannot be told. */
   columns: string[] | null;
-  partitionKey: string;
+  /** The columns that its partition key is computed from. */
+  partitionColumns: string[];
   rows: number | null;
   bytes: number | null;
   /** Ids of the views that an insert into it fires. */
@@ -62,15 +63,17 @@ export interface Server {
   now: number;
   startedAt: number;
   version: string;
+  /** Those that the user may see. */
+  databases: readonly string[];
   /** The columns of the system tables that a scan reads, for those that exist and that the user may see. */
   systemColumns: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
 export interface Visibility {
-  /** Whether the table would be listed if it existed. Without a name: whether all of the database would. */
-  covers: (database: string, name?: string) => boolean;
-  /** The statement that would make it so. */
-  grantFor: (database: string | null, name?: string) => string;
+  /** Whether the table would be listed if it existed. Without a name: all of the database. With null: all databases. */
+  covers: (database: string | null, name?: string) => boolean;
+  /** The statement that would show all of a database, or with null of every one. */
+  grantFor: (database: string | null) => string;
 }
 
 /** What exists. Maps are keyed by `tableId`. */

@@ -79,6 +79,88 @@ export const viewStatusSchema = z.object({
   dependents: z.number().describe('Views downstream of it'),
 });
 
+export const viewSummarySchema = viewStatusSchema.extend({
+  connection: z.string(),
+  asOf: instant.describe('When this was last seen in the warehouse'),
+  lastKnownHealth: healthSchema.nullable().describe('Set while the connection is not being scanned'),
+  healthSince: instant,
+  defaultTargetLagSeconds: z.number(),
+  targetLagEdited: z.boolean(),
+  lastRun: z.object({ status: z.string(), startedAt: instant, durationMs: z.number().nullable() }).nullable(),
+  reads: z.number().nullable().describe('Over the period of the sparkline; null without a query log'),
+  readsSparkline: z.array(z.number().nullable()).describe('Oldest first'),
+});
+
+export const viewDetailSchema = viewSummarySchema.extend({
+  sourceDetails: z.array(sourceSchema),
+  targetEngine: z.string().nullable(),
+  dependsOn: z.array(z.string()),
+  append: z.boolean().describe('Its refreshes add rows instead of replacing them'),
+  caveats: z.array(z.string()).describe('What cannot be seen for this view, and why'),
+  definition: z.string().describe('Secrets are masked'),
+  definitions: z.array(z.object({ definition: z.string(), seenAt: instant })).describe('Every version, newest first'),
+  scan: scanStateSchema,
+});
+
+const series = { from: instant, to: instant, stepSeconds: z.number() };
+
+export const lagHistorySchema = z.object({
+  ...series,
+  targetLagSeconds: z.number(),
+  points: z
+    .array(z.object({ at: instant, lagSeconds: z.number().nullable(), health: healthSchema.nullable() }))
+    .describe('Evenly spaced; the worst of each step. Both are null where nothing was scanned'),
+  changes: z.array(z.object({ at: instant, health: healthSchema, reason: z.string() })).describe('Newest first'),
+});
+
+export const overviewSchema = z.object({
+  scan: scanStateSchema,
+  total: z.number(),
+  counts: z.record(healthSchema, z.number()),
+  attention: z.array(viewSummarySchema).describe('Broken, failing, paused and stale views, the most harmful first'),
+  withinTarget: z.object({
+    ...series,
+    points: z.array(z.object({ at: instant, share: z.number().nullable() })),
+  }),
+});
+
+const lineageNodeSchema = z.object({
+  id: z.string().describe('database.name; a chart is "chart:NAME"'),
+  type: z.enum(['table', 'view', 'plainView', 'dictionary', 'external', 'chart']),
+  label: z.string(),
+  database: z.string().nullable(),
+  engine: z.string().nullable(),
+  missing: z.boolean(),
+  rows: z.number().nullable(),
+  lastWriteAt: instant.nullable(),
+  chart: z.string().nullable().describe('The name of the chart'),
+  view: z
+    .object({
+      kind: viewKindSchema,
+      health: healthSchema,
+      reason: z.string(),
+      lagSeconds: z.number().nullable(),
+      upstreamCause: z.string().nullable(),
+    })
+    .nullable(),
+});
+
+const lineageEdgeSchema = z.object({
+  from: z.string(),
+  to: z.string(),
+  kind: edgeKindSchema,
+  causesLag: z.boolean().describe('It lies between a lagging view and the upstream cause'),
+});
+
+export const lineageSchema = z.object({
+  nodes: z.array(lineageNodeSchema),
+  edges: z.array(lineageEdgeSchema),
+  scan: scanStateSchema,
+});
+
+/** The healths that call for a person. */
+export const UNHEALTHY: readonly Health[] = ['broken', 'failing', 'paused', 'stale'];
+
 export type Health = z.infer<typeof healthSchema>;
 export type PartitionState = z.infer<typeof partitionStateSchema>;
 export type ViewKind = z.infer<typeof viewKindSchema>;
@@ -87,3 +169,10 @@ export type EdgeKind = z.infer<typeof edgeKindSchema>;
 export type ViewSource = z.infer<typeof sourceSchema>;
 export type PartitionDiff = z.infer<typeof partitionSchema>;
 export type ViewStatus = z.infer<typeof viewStatusSchema>;
+export type ViewSummary = z.infer<typeof viewSummarySchema>;
+export type ViewDetail = z.infer<typeof viewDetailSchema>;
+export type LagHistory = z.infer<typeof lagHistorySchema>;
+export type Overview = z.infer<typeof overviewSchema>;
+export type Lineage = z.infer<typeof lineageSchema>;
+export type LineageNode = z.infer<typeof lineageNodeSchema>;
+export type LineageEdge = z.infer<typeof lineageEdgeSchema>;

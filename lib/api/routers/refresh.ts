@@ -1,7 +1,7 @@
 import { getConnection } from '@/lib/connections/connections';
 import type { Connection } from '@/lib/connections/schema';
 import { CodedError, isCodedError } from '@/lib/core/errors';
-import { scanConnection } from '@/lib/monitor/scan';
+import { scanNow } from '@/lib/monitor/scan';
 import { requireView } from '@/lib/monitor/stored-view';
 import { cancelRun } from '@/lib/refresh/cancel';
 import { findManagedView } from '@/lib/refresh/managed-views';
@@ -13,7 +13,7 @@ import { api } from '../implement';
 async function refreshAnyView(connection: Connection, id: string, request: RefreshRequest): Promise<RefreshAnswer> {
   const managed = await findManagedView(connection.id, id);
   if (managed) return refreshManagedView(connection, managed, request);
-  const { kind, database, name } = (await requireView(connection.id, id)).status;
+  const { kind, database, name } = await requireView(connection.id, id);
   if (kind === 'incremental') {
     const message = `${id} is an incremental view: each insert into its source updates it, and ClickHouse cannot refresh it. To correct its rows, rebuild the affected partitions of its target.`;
     throw new CodedError('BAD_REQUEST', message);
@@ -26,7 +26,7 @@ export const refreshRouter = {
     const answer = await refreshAnyView(await getConnection(connection), id, request);
     if (request.confirm && request.wait) {
       // A failed scan is stored and shown as such, and takes nothing away from the refresh.
-      await scanConnection(connection).catch((error: unknown) => {
+      await scanNow(connection).catch((error: unknown) => {
         if (!isCodedError(error)) throw error;
       });
     }

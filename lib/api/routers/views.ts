@@ -1,1 +1,64 @@
-export const viewsRouter = {};
+import { getConnection } from '@/lib/connections/connections';
+import { lagSeries } from '@/lib/monitor/history/load';
+import { lineageOf } from '@/lib/monitor/lineage';
+import { overviewOf } from '@/lib/monitor/overview';
+import { listPartitions } from '@/lib/monitor/partitions/list';
+import { scanNow } from '@/lib/monitor/scan';
+import { loadScan, scanStateOf } from '@/lib/monitor/scan-state';
+import type { ScanState } from '@/lib/monitor/schema';
+import { loadViews, pickView } from '@/lib/monitor/stored-view';
+import { acceptPartitions, setTargetLag } from '@/lib/monitor/view-edits';
+import { summariser, viewDetail } from '@/lib/monitor/view-summary';
+import { api } from '../implement';
+import { paginate } from '../paginate';
+
+async function scanState(connectionId: string): Promise<ScanState> {
+  return scanStateOf(await getConnection(connectionId), await loadScan(connectionId));
+}
+
+export const viewsRouter = {
+  scan: api.views.scan.handler(async ({ input }) => {
+    await scanNow(input.connection);
+    return scanState(input.connection);
+  }),
+
+  scanState: api.views.scanState.handler(({ input }) => scanState(input.connection)),
+
+  list: api.views.list.handler(async ({ input }) => {
+    const stored = await loadViews(input.connection);
+    const { items, nextCursor } = paginate([...stored.views.values()], input, ({ status }) => status.id);
+    return { views: items.map(await summariser(stored)), scan: stored.scan, nextCursor };
+  }),
+
+  get: api.views.get.handler(async ({ input }) => viewDetail(await loadViews(input.connection), input.id)),
+
+  partitions: api.views.partitions.handler(async ({ input }) => {
+    const all = await listPartitions(input.connection, input.id);
+    // Padding puts ids that are numbers in their order.
+    const { items, nextCursor } = paginate(
+      all,
+      input,
+      ({ table, partitionId }) => `${table} ${partitionId.padStart(20, '0')}`,
+    );
+    return { partitions: items, nextCursor };
+  }),
+
+  lagHistory: api.views.lagHistory.handler(async ({ input }) => {
+    const stored = await loadViews(input.connection);
+    const { targetLagSeconds } = pickView(stored, input.id).status;
+    return { ...(await lagSeries(stored.connection, input.id, input.rangeSeconds)), targetLagSeconds };
+  }),
+
+  setTargetLag: api.views.setTargetLag.handler(async ({ input }) => {
+    await setTargetLag(input.connection, input.id, input.targetLagSeconds);
+    return viewDetail(await loadViews(input.connection), input.id);
+  }),
+
+  accept: api.views.accept.handler(async ({ input }) => ({
+    accepted: await acceptPartitions(input.connection, input.id, input.partitions),
+  })),
+
+  overview: api.views.overview.handler(({ input }) => overviewOf(input.connection, input.rangeSeconds)),
+
+  lineage: api.views.lineage.handler(({ input }) => lineageOf(input.connection, input.focus)),
+};

@@ -1,0 +1,68 @@
+import { stripVTControlCharacters } from 'node:util';
+import { parseAddress } from '@/lib/engines/address';
+import { connectClickHouse } from '@/lib/engines/clickhouse/client';
+import type { Warehouse } from '@/lib/engines/warehouse';
+import { counted, inWords } from '@/lib/monitor/health/words';
+import { readLastPushes } from '@/lib/monitor/runs/last-push';
+import { NO_MEMORY } from '@/lib/monitor/scan-memory';
+import { HEALTHS, type Health, type ViewStatus } from '@/lib/monitor/schema';
+import { survey, surveyUntilSettled, type Survey } from '@/lib/monitor/survey';
+import { reportViews } from '@/lib/monitor/view-status';
+
+const FOUND: readonly Health[] = ['broken', 'failing', 'stale'];
+
+/** One scan without a store. Gives the exit status. */
+export async function runStatus({ clickhouse, json }: { clickhouse: string; json: boolean }): Promise<number> {
+  const warehouse = connectClickHouse(parseAddress(clickhouse));
+  const { memory, notices } = await surveyUntilSettled(() => firstSight(warehouse)).finally(warehouse.close);
+  const reports = reportViews({ ...memory, views: memory.views.values(), targetLags: new Map() });
+  const views = [...reports.values()].map(({ status }) => status).sort((a, b) => (a.id < b.id ? -1 : 1));
+  for (const { message, remedy } of notices) console.error(`viewkeeper: ${printable(message)}\n  ${printable(remedy)}`);
+  const text = json ? JSON.stringify({ views }, null, 2) : table(views);
+  await new Promise((resolve) => process.stdout.write(`${text}\n`, resolve));
+  return views.some(({ health }) => FOUND.includes(health)) ? 1 : 0;
+}
+
+function firstSight(warehouse: Warehouse): Promise<Survey> {
+  return survey({
+    warehouse,
+    databases: [],
+    memory: NO_MEMORY,
+    managed: [],
+    async readPushes(snapshot, views) {
+      const section = await readLastPushes(warehouse, snapshot, views);
+      return section.ok ? { pushes: section.value, notices: [] } : { pushes: new Map(), notices: [section.notice] };
+    },
+  });
+}
+
+/** Names and errors come from the warehouse, and must not drive the terminal. */
+function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/\p{Cc}+/gu, ' ');
+}
+
+/** Worst first. */
+function table(views: readonly ViewStatus[]): string {
+  if (views.length === 0) return 'No materialized views were found.';
+  const byHealth = HEALTHS.map((health) => ({ health, group: views.filter((view) => view.health === health) }));
+  const rows = [
+    ['VIEW', 'KIND', 'HEALTH', 'LAG', 'REASON'],
+    ...byHealth
+      .flatMap(({ group }) => group)
+      .map(({ id, kind, health, lagSeconds, reason }) => {
+        const lag = lagSeconds === null ? '?' : lagSeconds === 0 ? '-' : inWords(lagSeconds);
+        return [printable(id), kind, health, lag, health === 'fresh' ? '' : printable(reason)];
+      }),
+  ];
+  const widths = [0, 1, 2, 3].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const lines = rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+  const totals = byHealth
+    .filter(({ group }) => group.length > 0)
+    .map(({ health, group }) => `${group.length} ${health}`);
+  return [...lines, '', `${counted(views.length, 'view')}: ${totals.join(', ')}`].join('\n');
+}

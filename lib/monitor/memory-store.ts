@@ -1,0 +1,118 @@
+import { setImmediate } from 'node:timers/promises';
+import { chunk, groupBy } from '@/lib/core/collections';
+import type { Prisma } from '@/lib/store/generated/client';
+import { store } from '@/lib/store/store';
+import type { Standing } from './history/record';
+import type { SeenPartition } from './partitions/observe';
+import type { Memory, SeenTable, SeenView } from './scan-memory';
+
+const BATCH = 200;
+
+export interface StoredMemory extends Memory {
+  /** By view id. */
+  standings: ReadonlyMap<string, Standing>;
+}
+
+// The JSON columns hold what this file wrote, and are not validated again.
+const asJson = (value: object): Prisma.InputJsonValue => value;
+
+export async function loadTables(connectionId: string): Promise<Map<string, SeenTable>> {
+  const rows = await store().seenTable.findMany({ where: { connectionId } });
+  return new Map(rows.map(({ tableId, facts }) => [tableId, facts as unknown as SeenTable]));
+}
+
+export async function loadPartitions(connectionId: string, table: string): Promise<Map<string, SeenPartition>> {
+  const rows = await store().seenPartition.findMany({
+    where: { connectionId, tableId: table },
+    select: { partitionId: true, facts: true },
+  });
+  return new Map(rows.map(({ partitionId, facts }) => [partitionId, facts as unknown as SeenPartition]));
+}
+
+export async function loadMemory(connectionId: string, readAt: number | null): Promise<StoredMemory> {
+  const rows = await store().seenView.findMany({ where: { connectionId } });
+  const tables = await loadTables(connectionId);
+  const partitions = new Map<string, Map<string, SeenPartition>>();
+  for (const [id, { read }] of tables) if (read !== 'never') partitions.set(id, await loadPartitions(connectionId, id));
+  return {
+    readAt,
+    views: new Map(
+      rows.map(({ viewId, profile, findings, diffs, tracking }) => [
+        viewId,
+        { profile, findings, diffs, tracking } as unknown as SeenView,
+      ]),
+    ),
+    standings: new Map(rows.map(({ viewId, standing }) => [viewId, standing as unknown as Standing])),
+    tables,
+    partitions,
+  };
+}
+
+/**
+ * Writes what differs. Views go first: after a crash in between, the next scan finds the same changes in the
+ * partitions again, where the other order would lose them.
+ */
+export async function saveMemory(connectionId: string, before: StoredMemory, after: StoredMemory): Promise<void> {
+  const rowsOf = ({ views, standings }: StoredMemory): Map<string, SeenView & { standing: Standing | undefined }> =>
+    new Map([...views].map(([id, view]) => [id, { ...view, standing: standings.get(id) }]));
+  for (const batch of differences(rowsOf(before), rowsOf(after))) {
+    await store().$transaction([
+      store().seenView.deleteMany({ where: { connectionId, viewId: { in: batch.map(([id]) => id) } } }),
+      store().seenView.createMany({
+        data: batch.flatMap(([viewId, view]) => {
+          if (!view?.standing) return [];
+          const { profile, findings, diffs, tracking, standing } = view;
+          const json = { profile: asJson(profile), findings: asJson(findings), diffs: asJson(diffs) };
+          return { connectionId, viewId, ...json, tracking: asJson(tracking), standing: asJson(standing) };
+        }),
+      }),
+    ]);
+  }
+  await savePartitions(connectionId, before.partitions, after.partitions);
+  for (const batch of differences(before.tables, after.tables)) {
+    await store().$transaction([
+      store().seenTable.deleteMany({ where: { connectionId, tableId: { in: batch.map(([id]) => id) } } }),
+      store().seenTable.createMany({
+        data: batch.flatMap(([tableId, facts]) => (facts ? { connectionId, tableId, facts: asJson(facts) } : [])),
+      }),
+    ]);
+  }
+}
+
+async function savePartitions(
+  connectionId: string,
+  before: Memory['partitions'],
+  after: Memory['partitions'],
+): Promise<void> {
+  const none = new Map<string, SeenPartition>();
+  const changed = [...new Set([...before.keys(), ...after.keys()])].flatMap((tableId) =>
+    differences(before.get(tableId) ?? none, after.get(tableId) ?? none)
+      .flat()
+      .map(([partitionId, facts]) => ({ tableId, partitionId, facts })),
+  );
+  for (const batch of chunk(changed, BATCH)) {
+    await store().$transaction([
+      ...[...groupBy(batch, ({ tableId }) => tableId)].map(([tableId, rows]) =>
+        store().seenPartition.deleteMany({
+          where: { connectionId, tableId, partitionId: { in: rows.map(({ partitionId }) => partitionId) } },
+        }),
+      ),
+      store().seenPartition.createMany({
+        data: batch.flatMap(({ facts, ...key }) => (facts ? { connectionId, ...key, facts: asJson(facts) } : [])),
+      }),
+    ]);
+    // The store's calls never yield by themselves, and requests are waiting.
+    await setImmediate();
+  }
+}
+
+/** In batches: the entries that are new or changed, and, without a value, those that are gone. */
+function differences<T>(before: ReadonlyMap<string, T>, after: ReadonlyMap<string, T>): [string, T | undefined][][] {
+  const differs = (id: string): boolean =>
+    before.get(id) !== after.get(id) && JSON.stringify(before.get(id)) !== JSON.stringify(after.get(id));
+  const ids = [...new Set([...before.keys(), ...after.keys()])].filter(differs);
+  return chunk(
+    ids.map((id) => [id, after.get(id)]),
+    BATCH,
+  );
+}

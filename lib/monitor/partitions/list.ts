@@ -1,0 +1,54 @@
+import { WHOLE } from '@/lib/catalog/ledger';
+import { getConnection } from '@/lib/connections/connections';
+import { store } from '@/lib/store/store';
+import { loadPartitions } from '../memory-store';
+import type { SeenView } from '../scan-memory';
+import { loadScan, scanStateOf } from '../scan-state';
+import type { PartitionDiff } from '../schema';
+import { viewNotFound } from '../stored-view';
+import { instant } from '../view-status';
+import type { Diff } from './diffs';
+import type { SeenPartition } from './observe';
+
+/** Every source partition of a view, with those that are gone but still in it. */
+export async function listPartitions(connectionId: string, viewId: string): Promise<PartitionDiff[]> {
+  const scan = scanStateOf(await getConnection(connectionId), await loadScan(connectionId));
+  const view = (await store().seenView.findUnique({
+    where: { connectionId_viewId: { connectionId, viewId } },
+    select: { profile: true, findings: true, diffs: true },
+  })) as Omit<SeenView, 'tracking'> | null;
+  if (!view) throw viewNotFound(connectionId, viewId);
+  const { profile, findings } = view;
+  const outage = scan.status === 'ok' ? null : 'It was fresh at the last scan, but the warehouse is not being scanned';
+
+  const partitions: PartitionDiff[] = [];
+  for (const table of profile.partitioned) {
+    const seen = profile.whole ? new Map<string, SeenPartition>() : await loadPartitions(connectionId, table);
+    const diffs = new Map(view.diffs.filter((diff) => diff.table === table).map((diff) => [diff.partitionId, diff]));
+    const blind = outage ?? findings.blindTables[table] ?? null;
+    for (const partitionId of new Set(profile.whole ? [WHOLE] : [...seen.keys(), ...diffs.keys()])) {
+      const now = seen.get(partitionId);
+      const diff: Diff | undefined = diffs.get(partitionId);
+      const rowsNow = now?.fingerprint.rows ?? (profile.whole ? null : 0);
+      partitions.push({
+        table,
+        partitionId,
+        state: diff?.state ?? (blind === null ? 'fresh' : 'unknown'),
+        date: dateOf(partitionId, now?.span?.[0] ?? diff?.firstTime ?? null),
+        rowsThen: diff ? diff.rowsThen : blind === null ? rowsNow : null,
+        rowsNow,
+        since: instant(diff?.since ?? null),
+        reason: diff?.reason ?? blind,
+        targetPartitions: profile.kind === 'managed' ? [partitionId] : null,
+      });
+    }
+  }
+  return partitions;
+}
+
+/** An id such as 20240131 or 202401 names the day in the table's own zone, which the time of its first row does not. */
+function dateOf(partitionId: string, firstTime: number | null): string | null {
+  const [, year, month, day = '01'] = /^((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?$/.exec(partitionId) ?? [];
+  if (year !== undefined && month !== undefined) return `${year}-${month}-${day}`;
+  return instant(firstTime)?.slice(0, 10) ?? null;
+}

@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import { getConnection } from '@/lib/connections/connections';
+import { warehouseOf } from '@/lib/connections/pool';
+import { isCodedError } from '@/lib/core/errors';
+import { shared } from '@/lib/core/shared';
+import { flushLogs } from '@/lib/engines/clickhouse/view-queries';
+import { Prisma } from '@/lib/store/generated/client';
+import { store } from '@/lib/store/store';
+import { recordScan } from './history/record';
+import { harvestLogs } from './logs/harvest';
+import { loadManaged } from './managed';
+import { withMemory, type HeldMemory } from './memory-lock';
+import { isOverdue, loadScan } from './scan-state';
+import { survey, surveyUntilSettled, type Survey } from './survey';
+
+/** Settles once a scan that began after the call is stored. If it failed, that is stored too, and thrown. */
+export async function scanConnection(connectionId: string): Promise<void> {
+  await nextScan(connectionId, false);
+}
+
+/** The same for somebody who waits to see the effect of what they just did, which the logs are late to show. */
+export async function scanNow(connectionId: string): Promise<void> {
+  const { allowWrites } = await getConnection(connectionId);
+  await surveyUntilSettled(() => nextScan(connectionId, allowWrites));
+}
+
+/** All who ask before a scan has begun share it. */
+function nextScan(connectionId: string, flush: boolean): Promise<Survey> {
+  const waiting = shared('waiting-scans', () => new Map<string, Promise<Survey>>());
+  const key = JSON.stringify([connectionId, flush]);
+  const known = waiting.get(key);
+  if (known) return known;
+  const release = (): unknown => waiting.get(key) === next && waiting.delete(key);
+  const next = withMemory(connectionId, (held) => {
+    release();
+    return scanOrRecordFailure(connectionId, held, flush);
+  }).finally(release);
+  waiting.set(key, next);
+  return next;
+}
+
+async function scanOrRecordFailure(connectionId: string, held: HeldMemory, flush: boolean): Promise<Survey> {
+  try {
+    return await scan(connectionId, held, flush);
+  } catch (cause) {
+    // Throws if the connection was removed meanwhile, which is then the cause.
+    await getConnection(connectionId);
+    const error = isCodedError(cause)
+      ? { code: cause.code, message: cause.message }
+      : { code: 'INTERNAL', message: "The scan failed inside Viewkeeper. The server's log has the details." };
+    const failure = { lastAttemptAt: new Date(), error };
+    await store().scan.upsert({
+      where: { connectionId },
+      create: { connectionId, revision: randomUUID(), notices: [], ...failure },
+      update: failure,
+    });
+    throw cause;
+  }
+}
+
+async function scan(connectionId: string, { memory, save }: HeldMemory, flush: boolean): Promise<Survey> {
+  const began = performance.now();
+  const connection = await getConnection(connectionId);
+  const warehouse = await warehouseOf(connection);
+  if (flush) await flushLogs(warehouse);
+  const result = await survey({
+    warehouse,
+    databases: connection.databases,
+    memory,
+    managed: await loadManaged(connectionId),
+    readPushes: (snapshot, views) => harvestLogs({ connectionId, warehouse, snapshot, views }),
+  });
+
+  const at = new Date();
+  const last = await loadScan(connectionId);
+  const reports = await save(result.memory, at);
+  await recordScan(connectionId, reports, at, last !== null && last.error === null && !isOverdue(connection, last, at));
+  await store().scan.update({
+    where: { connectionId },
+    data: {
+      lastAttemptAt: at,
+      lastSuccessAt: at,
+      readAt: result.memory.readAt,
+      durationMs: Math.round(performance.now() - began),
+      error: Prisma.DbNull,
+      notices: result.notices.map((notice) => ({ ...notice })),
+      serverVersion: result.serverVersion,
+    },
+  });
+  return result;
+}

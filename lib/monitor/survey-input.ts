@@ -1,0 +1,40 @@
+import type { ManagedDefinition } from '@/lib/catalog/build-catalog';
+import type { CatalogView } from '@/lib/catalog/view';
+import type { Vouching } from '@/lib/catalog/vouch';
+import type { LiveFingerprints } from '@/lib/engines/fingerprint';
+import type { Notice, Snapshot } from '@/lib/engines/snapshot';
+import type { Warehouse } from '@/lib/engines/warehouse';
+import type { TableRef } from '@/lib/sql/table-ref';
+import type { LastPush } from './runs/last-push';
+import type { Memory } from './scan-memory';
+
+/** A managed view, with all that the store knows of it. */
+export interface ManagedInput {
+  definition: ManagedDefinition;
+  /** Those whose fingerprints `vouch` needs. */
+  tables: TableRef[];
+  vouch: (live: LiveFingerprints) => Promise<Vouching>;
+  /** Its first build has ended. */
+  built: boolean;
+  /** Of its last run, if that failed. */
+  error: string | null;
+  running: boolean;
+  nextRunAt: number | null;
+  targetLagSeconds: number | null;
+}
+
+export interface Pushes {
+  notices: Notice[];
+  /** By view id. */
+  pushes: ReadonlyMap<string, LastPush>;
+}
+
+/** Whatever comes from the store is passed in, so that a survey can also run without one. */
+export interface SurveyInput {
+  warehouse: Warehouse;
+  /** All when empty. */
+  databases: readonly string[];
+  memory: Memory;
+  managed: readonly ManagedInput[];
+  readPushes: (snapshot: Snapshot, views: readonly CatalogView[]) => Promise<Pushes>;
+}

@@ -1,0 +1,70 @@
+import { store } from '@/lib/store/store';
+import { lastRuns } from './runs/list';
+import { HEALTHS, UNHEALTHY, type ViewDetail, type ViewSummary } from './schema';
+import { pickView, type StoredView, type StoredViews } from './stored-view';
+import { readsByView } from './usage/reads';
+import { instant } from './view-status';
+
+/** Gives a function that adds a view's runs and reads to its status. */
+export async function summariser({ connection, scan }: StoredViews): Promise<(view: StoredView) => ViewSummary> {
+  const [runs, usage] = [await lastRuns(connection.id), await readsByView(connection.id)];
+  return ({ status, profile, lastKnownHealth, healthSince, targetLagEdited }) => {
+    const [run, reads] = [runs.get(status.id), usage.get(status.id)];
+    return {
+      ...status,
+      connection: connection.id,
+      asOf: scan.lastSuccessAt ?? instant(healthSince),
+      lastKnownHealth,
+      healthSince: instant(healthSince),
+      defaultTargetLagSeconds: profile.defaultTargetLagSeconds,
+      targetLagEdited,
+      lastRun: run ? { status: run.status, startedAt: run.startedAt, durationMs: run.durationMs } : null,
+      reads: reads?.reads ?? null,
+      readsSparkline: reads?.sparkline ?? [],
+    };
+  };
+}
+
+export async function viewDetail(stored: StoredViews, viewId: string): Promise<ViewDetail> {
+  const { connection, tables, scan } = stored;
+  const view = pickView(stored, viewId);
+  const { sources, target, dependsOn, append, definition } = view.profile;
+  const versions = await store().definitionVersion.findMany({
+    where: { connectionId: connection.id, viewId },
+    orderBy: { id: 'asc' },
+  });
+  return {
+    ...(await summariser(stored))(view),
+    sourceDetails: sources.map(({ id, table, role, via }) => {
+      const { engine = null, rows = null, lastWriteAt = null } = tables.get(table) ?? {};
+      return { id, role, via, engine, rows, lastWriteAt: instant(lastWriteAt) };
+    }),
+    targetEngine: (target === null ? null : tables.get(target)?.engine) ?? null,
+    dependsOn,
+    append,
+    caveats: view.findings.caveats,
+    definition,
+    // A view that was dropped and created again unchanged has no new version.
+    definitions: versions
+      .filter((version, i) => version.definition !== versions[i - 1]?.definition)
+      .map((version) => ({ definition: version.definition, seenAt: version.seenAt.toISOString() }))
+      .reverse(),
+    scan,
+  };
+}
+
+/** Those that need a person: first any that rejects inserts, then by health, readers, dependents and lag. */
+export function rankByHarm(views: readonly ViewSummary[]): ViewSummary[] {
+  const healthOf = (view: ViewSummary): ViewSummary['health'] => view.lastKnownHealth ?? view.health;
+  return views
+    .filter((view) => UNHEALTHY.includes(healthOf(view)))
+    .sort(
+      (a, b) =>
+        Number(b.rejectsInserts) - Number(a.rejectsInserts) ||
+        HEALTHS.indexOf(healthOf(a)) - HEALTHS.indexOf(healthOf(b)) ||
+        (b.reads ?? 0) - (a.reads ?? 0) ||
+        b.dependents - a.dependents ||
+        (b.lagSeconds ?? 0) - (a.lagSeconds ?? 0) ||
+        a.id.localeCompare(b.id),
+    );
+}
