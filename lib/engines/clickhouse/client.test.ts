@@ -16,7 +16,7 @@ import { connectClickHouse } from './client';
 const clickhouse = useClickHouse({
   users: {
     reader: { settings: { readonly: 1 } },
-    tuner: { settings: { readonly: 2 } },
+    tuner: { settings: { readonly: 2, max_execution_time: 30, max_result_rows: 500 } },
     'a-guest': { grants: ['GRANT SHOW TABLES ON *.*'] },
   },
 });
@@ -52,6 +52,12 @@ test.each(['app', 'reader', 'tuner'])('tags each query of %s with its purpose', 
 test('refuses a query whose result depends on a setting that the user may not change', async () => {
   const options = { ...check, requiredSettings: { join_use_nulls: 1 } };
   await expect(clickhouse.warehouse('reader').rows(sql`SELECT 1`, options)).rejects.toThrow(/join_use_nulls = 1/);
+});
+
+test("never loosens a limit of the user's profile", async () => {
+  const statement = sql`SELECT toFloat64(getSetting('max_execution_time')) AS seconds, toFloat64(getSetting('max_result_rows')) AS rows`;
+  const options = { ...check, timeoutSeconds: 600, settings: { max_result_rows: 10 } };
+  expect(await clickhouse.warehouse('tuner').rows(statement, options)).toEqual([{ seconds: 30, rows: 10 }]);
 });
 
 test('a read cannot write', async () => {

@@ -9,10 +9,10 @@ import {
   type Endpoint,
   type QueryOptions,
   type QueryResult,
-  type Settings,
   type Warehouse,
 } from '../warehouse';
 import { explainFailure } from './errors';
+import { PROFILE_QUERY, profileOf, settingsFor, type Profile, type ProfileRow } from './profile';
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const DEFAULT_CONCURRENCY = 8;
@@ -28,13 +28,6 @@ interface JsonAnswer<Row> {
   data: Row[];
   statistics?: { rows_read: number; bytes_read: number };
   exception?: string;
-}
-
-/** What the user's profile fixes: its `readonly` level, and the values of the settings that it changes or locks. */
-interface Profile {
-  readonly: number;
-  values: Map<string, string>;
-  locked: Set<string>;
 }
 
 type Call = BaseQueryParams & { query: string; query_id: string };
@@ -122,15 +115,8 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
   }
 
   async function readProfile(): Promise<Profile> {
-    const { rows } = await attempt(
-      sql`SELECT name, value, readonly FROM system.settings
-          WHERE changed OR (readonly AND getSetting('readonly') != 1) OR name = 'readonly'`,
-      { purpose: 'check', timeoutSeconds: SHORT_TIMEOUT_SECONDS },
-      select<{ name: string; value: string; readonly: number }>,
-    );
-    const values = new Map(rows.map(({ name, value }) => [name, value]));
-    const locked = new Set(rows.filter((row) => row.readonly).map((row) => row.name));
-    return { readonly: Number(values.get('readonly') ?? 0), values, locked };
+    const options = { purpose: 'check', timeoutSeconds: SHORT_TIMEOUT_SECONDS } as const;
+    return profileOf((await attempt(PROFILE_QUERY, options, select<ProfileRow>)).rows);
   }
 
   function profile(): Promise<Profile> {
@@ -142,7 +128,8 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
   }
 
   async function run<T>(statement: Sql, options: QueryOptions, send: (call: Call) => Promise<T>): Promise<T> {
-    const settings = settingsFor(options, await profile(), endpoint.username);
+    const wanted = { max_execution_time: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, ...options.settings };
+    const settings = settingsFor(await profile(), wanted, options.requiredSettings ?? {}, endpoint.username);
     return limit(() => attempt(statement, { ...options, settings }, send));
   }
 
@@ -171,22 +158,4 @@ function readAnswer<Row>(body: string): JsonAnswer<Row> {
   if (answer.exception !== undefined) throw parseError(answer.exception);
   if (!answer.meta || !answer.data) throw new Error('Not an answer from ClickHouse');
   return { ...answer, meta: answer.meta, data: answer.data };
-}
-
-function settingsFor(options: QueryOptions, profile: Profile, username: string): Settings {
-  const mayChange = (name: string): boolean => profile.readonly !== 1 && !profile.locked.has(name);
-  const required = options.requiredSettings ?? {};
-  for (const [name, value] of Object.entries(required)) {
-    if (mayChange(name) || profile.values.get(name) === String(value)) continue;
-    throw new CodedError(
-      'WAREHOUSE_READONLY',
-      `This query needs the setting ${name} = ${value}, which user "${username}" may not change. Put it in the user's profile, or give the user readonly = 2.`,
-    );
-  }
-  const wanted = {
-    max_execution_time: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
-    ...options.settings,
-    ...required,
-  };
-  return Object.fromEntries(Object.entries(wanted).filter(([name]) => mayChange(name)));
 }

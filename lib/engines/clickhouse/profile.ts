@@ -1,0 +1,47 @@
+import { CodedError } from '@/lib/core/errors';
+import { sql } from '@/lib/sql/template';
+import type { Settings } from '../warehouse';
+
+export interface ProfileRow {
+  name: string;
+  value: string;
+  max: string | null;
+  readonly: number;
+}
+
+/** What the user's profile fixes: its `readonly` level, and the settings that it changes, bounds or locks. */
+export interface Profile {
+  readonly: number;
+  settings: ReadonlyMap<string, ProfileRow>;
+}
+
+export const PROFILE_QUERY = sql`SELECT name, value, max, readonly FROM system.settings
+  WHERE changed OR max IS NOT NULL OR (readonly AND getSetting('readonly') != 1) OR name = 'readonly'`;
+
+// Zero means "no limit" for each of these.
+const LIMITS = /^max_(execution_time|memory_usage|threads|result_\w+|\w+_to_read)$/;
+
+export function profileOf(rows: readonly ProfileRow[]): Profile {
+  const settings = new Map(rows.map((row) => [row.name, row]));
+  return { readonly: Number(settings.get('readonly')?.value ?? 0), settings };
+}
+
+/** The settings to send: those that the user may change, with no limit looser than the profile's. */
+export function settingsFor(profile: Profile, wanted: Settings, required: Settings, username: string): Settings {
+  const mayChange = (name: string): boolean => profile.readonly !== 1 && !profile.settings.get(name)?.readonly;
+  for (const [name, value] of Object.entries(required)) {
+    if (mayChange(name) || profile.settings.get(name)?.value === String(value)) continue;
+    throw new CodedError(
+      'WAREHOUSE_READONLY',
+      `This query needs the setting ${name} = ${value}, which user "${username}" may not change. Put it in the user's profile, or give the user readonly = 2.`,
+    );
+  }
+  const tightest = (name: string, value: string | number): string | number => {
+    const fixed = profile.settings.get(name);
+    if (!fixed || !LIMITS.test(name)) return value;
+    const limits = [value, fixed.value, fixed.max].map(Number).filter((limit) => limit > 0);
+    return limits.length > 0 ? Math.min(...limits) : value;
+  };
+  const allowed = Object.entries({ ...wanted, ...required }).filter(([name]) => mayChange(name));
+  return Object.fromEntries(allowed.map(([name, value]) => [name, tightest(name, value)]));
+}
