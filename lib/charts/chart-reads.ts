@@ -2,8 +2,7 @@ import { unique } from '@/lib/core/collections';
 import { modelOf } from '@/lib/datasets/datasets';
 import { tablesRead } from '@/lib/datasets/relation';
 import { listManagedViews } from '@/lib/refresh/managed-views';
-import { missesOf, resolveOrExplain } from '@/lib/rollups/coverage';
-import { rowExpressions } from '@/lib/rollups/layout';
+import { missesOf } from '@/lib/rollups/coverage';
 import { storedRollup } from '@/lib/rollups/stored';
 import { tableId } from '@/lib/sql/table-ref';
 import { store } from '@/lib/store/store';
@@ -32,12 +31,11 @@ export async function listChartReads(connectionId: string): Promise<ChartReads[]
     const rollups = dataset.rollups.map(storedRollup);
     return dataset.charts.map(({ name, definition }) => {
       const { title, query } = definition as Chart;
-      const resolved = resolveOrExplain(model, query, now);
       return {
         name,
         title,
         dataset: dataset.name,
-        tables: unique(tablesRead(model.relation, 'code' in resolved ? [] : rowExpressions(resolved)).map(tableId)),
+        tables: unique(tablesRead(model.relation).map(tableId)),
         rollups: rollups
           .filter(({ layout }) => missesOf(layout, model, query, now).length === 0)
           .flatMap(({ viewKey }) => viewIds.get(viewKey) ?? []),

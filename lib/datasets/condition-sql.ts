@@ -26,7 +26,7 @@ export function conditionSql(value: Sql, domain: Domain, condition: Condition): 
       if (values.length === 0) return op === 'in' ? sql`0` : sql`isNotNull(${value})`;
       const left = domain.kind === 'other' ? text : value;
       const list = isText(domain)
-        ? param(values, 'Array(String)')
+        ? textList(values)
         : sql`(${joinSql(values.map((item) => operandSql(item, domain)))})`;
       return op === 'in' ? sql`${left} IN ${list}` : sql`isNotNull(${value}) AND ${left} NOT IN ${list}`;
     }
@@ -35,6 +35,11 @@ export function conditionSql(value: Sql, domain: Domain, condition: Condition): 
       return sql`${left} ${trustedSql(SIGNS[condition.op])} ${operandSql(condition.value, domain)}`;
     }
   }
+}
+
+/** The server takes 128 KiB in one parameter. */
+function textList(values: readonly string[]): Sql {
+  return Buffer.byteLength(JSON.stringify(values)) > 32_768 ? literal(values) : param(values, 'Array(String)');
 }
 
 function isText({ kind }: Domain): boolean {

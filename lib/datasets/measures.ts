@@ -1,3 +1,4 @@
+import { digest } from '@/lib/core/digest';
 import { hasAggregate, hasWindow } from '@/lib/sql/aggregates';
 import type { Expression } from '@/lib/sql/ast';
 import { binary, call, identifier } from '@/lib/sql/build';
@@ -6,7 +7,7 @@ import { domainOf, isNumeric, needsWideSum } from './domain';
 import { badRequest, listed } from './problems';
 import { keyOf, rowExpression, type DatasetNode } from './relation';
 import type { Aggregate, Measure } from './schema';
-import { meaningKey, readExpression, withSafeDivision } from './user-sql';
+import { readExpression, withSafeDivision } from './user-sql';
 
 /** One aggregate over rows. Measures are computed from parts last, so that parts can be stored and merged. */
 export interface Part {
@@ -30,7 +31,8 @@ export interface Decomposed {
 export interface MeasureScope {
   nodes: readonly DatasetNode[];
   measures: ReadonlyMap<string, Measure>;
-  typeOf: (input: Expression) => string;
+  /** The type of a measure's `sql`. */
+  inputType: (measure: string) => string;
 }
 
 const MAX_MENTIONS = 1000;
@@ -74,13 +76,13 @@ export function assertWellFormed({ agg, sql, where, level, formula }: Measure): 
   }
 }
 
-function aggregate(name: string, measure: Measure, { nodes, typeOf }: MeasureScope): Decomposed {
+function aggregate(name: string, measure: Measure, { nodes, inputType }: MeasureScope): Decomposed {
   const { agg = 'count', level = null } = measure;
   const read = (text?: string): Expression | null => (text === undefined ? null : fieldExpression(text, nodes));
   const input = read(measure.sql);
   const where = read(measure.where);
   const part = (agg: Part['agg'], input: Expression | null): Part => {
-    const key = meaningKey(agg, level, ...[input, where].map((side) => side && keyOf(side, nodes)));
+    const key = digest([agg, level, ...[input, where].map((side) => side && keyOf(side, nodes))]);
     return { key, hint: `${agg}_${name}`, agg, input, where, level };
   };
   const single = (only: Part): Decomposed => ({ parts: [only], value: identifier(only.key), mentions: 1 });
@@ -88,7 +90,7 @@ function aggregate(name: string, measure: Measure, { nodes, typeOf }: MeasureSco
     return single(part(agg as Part['agg'], input));
   }
 
-  const type = typeOf(input);
+  const type = inputType(name);
   const domain = domainOf(type);
   if (!isNumeric(domain) && domain.kind !== 'boolean') {
     throw badRequest(`"${agg}" needs a number, and ${measure.sql ?? ''} is of type ${type}.`);

@@ -1,19 +1,21 @@
+import { digest } from '@/lib/core/digest';
 import type { Expression } from '@/lib/sql/ast';
-import { printExpression } from '@/lib/sql/print';
 import { canonicalZone } from './calendar';
 import { domainOf, epochDomain, valueKind, type Domain } from './domain';
 import { decomposer, fieldExpression, type Decomposed } from './measures';
 import { badRequest } from './problems';
 import { keyOf, nodesOf, resolveRelation, type NodeFacts, type Relation } from './relation';
 import type { Dataset, Dimension, Field, Measure } from './schema';
-import { meaningKey } from './user-sql';
 
 /** What the warehouse said of a dataset. With these, everything about it can be worked out without asking again. */
 export interface DatasetFacts {
   nodes: NodeFacts[];
-  /** Pairs of a printed expression and its type. */
-  types: [string, string][];
+  /** Of the `sql` of each dimension and measure. */
+  inputTypes: FieldTypes;
+  measureTypes: FieldTypes;
 }
+
+export type FieldTypes = [field: string, type: string][];
 
 export interface ModelDimension {
   field: Field;
@@ -39,22 +41,21 @@ export interface Model {
   measures: ReadonlyMap<string, ModelMeasure>;
 }
 
-export type TypeOf = (expression: Expression) => string;
-
-export function typeLookup(types: DatasetFacts['types']): TypeOf {
+export function typeLookup(types: FieldTypes): (field: string) => string {
   const known = new Map(types);
-  return (expression) => {
-    const type = known.get(printExpression(expression));
-    if (type === undefined) throw badRequest('The types of this dataset are out of date. Save it again.');
+  return (field) => {
+    const type = known.get(field);
+    if (type === undefined) throw new Error(`The field "${field}" was never typed`);
     return type;
   };
 }
 
 export function resolveModel(name: string, dataset: Dataset, facts: DatasetFacts): Model {
   const relation = resolveRelation(dataset, facts.nodes);
-  const typeOf = typeLookup(facts.types);
+  const inputType = typeLookup(facts.inputTypes);
+  const measureType = typeLookup(facts.measureTypes);
   const measures = new Map(Object.entries(dataset.measures));
-  const decompose = decomposer({ nodes: nodesOf(relation), measures, typeOf });
+  const decompose = decomposer({ nodes: nodesOf(relation), measures, inputType });
   const mapValues = <A, B>(entries: Iterable<[string, A]>, map: (name: string, value: A) => B): Map<string, B> =>
     new Map([...entries].map(([key, value]) => [key, map(key, value)]));
   return {
@@ -64,33 +65,26 @@ export function resolveModel(name: string, dataset: Dataset, facts: DatasetFacts
     maxStalenessSeconds: dataset.maxStalenessSeconds ?? 0,
     relation,
     dimensions: mapValues(Object.entries(dataset.dimensions), (key, dimension) =>
-      resolveDimension(key, dimension, relation, typeOf),
+      resolveDimension(key, dimension, relation, inputType(key)),
     ),
-    measures: mapValues(measures, (key, measure) => resolveMeasure(key, measure, decompose(key), typeOf)),
+    measures: mapValues(measures, (key, measure) => resolveMeasure(key, measure, decompose(key), measureType(key))),
   };
 }
 
-export function resolveDimension(
-  name: string,
-  dimension: Dimension,
-  relation: Relation,
-  typeOf: TypeOf,
-): ModelDimension {
+export function resolveDimension(name: string, dimension: Dimension, relation: Relation, type: string): ModelDimension {
   const nodes = nodesOf(relation);
   const expression = fieldExpression(dimension.sql, nodes);
-  const type = typeOf(expression);
   if (dimension.epoch && domainOf(type).kind !== 'integer') {
     throw badRequest(`"epoch" needs an integer, and ${dimension.sql} is of type ${type}.`);
   }
   const domain = dimension.epoch ? epochDomain(dimension.epoch) : domainOf(type);
   const shown = { label: dimension.label ?? name, format: null, unit: null, approximate: false };
   const field: Field = { name, role: 'dimension', kind: valueKind(domain), type, ...shown };
-  return { field, domain, expression, key: meaningKey(keyOf(expression, nodes), domain) };
+  return { field, domain, expression, key: digest([keyOf(expression, nodes), domain]) };
 }
 
-function resolveMeasure(name: string, measure: Measure, decomposed: Decomposed, typeOf: TypeOf): ModelMeasure {
+function resolveMeasure(name: string, measure: Measure, decomposed: Decomposed, type: string): ModelMeasure {
   const { label = name, format = null, unit = null } = measure;
-  const type = typeOf(decomposed.value);
   const domain = domainOf(type);
   const approximate = decomposed.parts.some(({ agg }) => agg === 'approxDistinct' || agg === 'quantile');
   const field: Field = { name, role: 'measure', kind: valueKind(domain), type, label, format, unit, approximate };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fieldNameSchema, fieldSchema, timeZoneSchema } from './schema';
+import { byFieldName, fieldNameSchema, fieldSchema, timeZoneSchema } from './schema';
 
 /** From the finest to the coarsest. */
 export const GRAINS = ['minute', 'hour', 'day', 'week', 'month', 'quarter', 'year'] as const;
@@ -67,7 +67,7 @@ export const querySchema = z.strictObject({
 const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 
 /** Keyed by field name. A number that a double cannot hold exactly is a string. */
-export const rowSchema = z.record(z.string(), z.union([scalar, z.array(scalar)]));
+export const rowSchema = byFieldName(z.union([scalar, z.array(scalar)]));
 
 /** In the order of the query: the bucket, the dimensions, the measures. */
 export const columnSchema = fieldSchema.extend({

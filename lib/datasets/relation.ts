@@ -1,3 +1,4 @@
+import { digest } from '@/lib/core/digest';
 import { isCodedError } from '@/lib/core/errors';
 import { hasAggregate, hasWindow } from '@/lib/sql/aggregates';
 import type { Expression, Identifier, Node, Query } from '@/lib/sql/ast';
@@ -6,10 +7,10 @@ import { expressionKey } from '@/lib/sql/normalize';
 import { printSelect } from '@/lib/sql/print';
 import type { TableRef } from '@/lib/sql/table-ref';
 import { tablesOf } from '@/lib/sql/tables';
-import { columnsOf, isQuery, mapColumns, someNode, walk } from '@/lib/sql/walk';
+import { columnsOf, mapColumns, someNode, walk } from '@/lib/sql/walk';
 import { assertDistinct, badRequest, listed } from './problems';
 import type { Dataset } from './schema';
-import { DEFAULT_DATABASE, meaningKey, readExpression, readSelect } from './user-sql';
+import { DEFAULT_DATABASE, readExpression, readSelect } from './user-sql';
 
 /** What the warehouse said of one node. */
 export interface NodeFacts {
@@ -46,7 +47,7 @@ export function nodesOf({ source, joins }: Relation): DatasetNode[] {
 }
 
 /** Puts the place in front of the message of a refusal. */
-export function at<T>(place: string, work: () => T): T {
+function at<T>(place: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
@@ -65,7 +66,7 @@ export function resolveRelation({ source, joins }: Dataset, facts: readonly Node
     const { table = null, final = false, columns = [] } = facts[index] ?? {};
     const body: NodeBody = table ? { kind: 'table', table, final } : { kind: 'sql', query: readSelect(sql) };
     const meaning = body.kind === 'table' ? [body.table.database, body.table.name, final] : printSelect(body.query);
-    return { alias, body, columns: new Set(columns), key: meaningKey(index === 0, meaning) };
+    return { alias, body, columns: new Set(columns), key: digest([index === 0, meaning]) };
   };
   const relation: Relation = { source: nodeAt(0, source), joins: [] };
   joins.forEach((join, index) => {
@@ -73,9 +74,9 @@ export function resolveRelation({ source, joins }: Dataset, facts: readonly Node
     const node = nodeAt(index + 1, join);
     const on = at(`Join "${join.alias}"`, () => join.on.map((pair) => joinPair(pair, earlier, node)));
     const pairs = on.map(([left, right]) => [keyOf(left, earlier), keyOf(right, [node])].join()).sort();
-    let key = meaningKey(node.key, join.type, pairs);
+    let key = digest([node.key, join.type, pairs]);
     // The same join twice multiplies rows twice.
-    while (earlier.some((other) => other.key === key)) key = meaningKey(key);
+    while (earlier.some((other) => other.key === key)) key = digest(key);
     relation.joins.push({ ...node, key, type: join.type, on });
   });
   return relation;
@@ -104,7 +105,6 @@ export function rowExpression(text: string, nodes: readonly DatasetNode[]): Expr
     if (node.kind === 'call' && ['arrayjoin', 'unnest'].includes(node.name.toLowerCase())) {
       throw badRequest(`${node.name} would multiply the rows of other fields. Use it in a source given as SQL.`);
     }
-    return isQuery(node) ? 'skip' : undefined;
   });
   return mapColumns(expression, (column) => qualified(column, nodes));
 }
@@ -141,12 +141,11 @@ export function treesOf(relation: Relation): (Query | Expression)[] {
   ];
 }
 
-/** One entry for each node or tree that reads a table, the source's first. */
-export function tablesRead(relation: Relation, expressions: readonly Expression[]): TableRef[] {
-  return [
-    ...nodesOf(relation).flatMap(({ body }) => (body.kind === 'table' ? [body.table] : [])),
-    ...[...treesOf(relation), ...expressions].flatMap((tree) => tablesOf(tree, DEFAULT_DATABASE)),
-  ];
+/** A table appears once for each node that reads it. */
+export function tablesRead(relation: Relation): TableRef[] {
+  return nodesOf(relation).flatMap(({ body }) =>
+    body.kind === 'table' ? [body.table] : tablesOf(body.query, DEFAULT_DATABASE),
+  );
 }
 
 /** Without the setting, a row that finds no partner gets zeros and empty strings instead of NULLs. */

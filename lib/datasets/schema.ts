@@ -10,6 +10,23 @@ export const nameSchema = z
 
 export const fieldNameSchema = z.string().min(1).max(200);
 
+/** zod's record drops a key named `__proto__` without a word, so that key passes through it with one more underscore. */
+export function byFieldName<Value extends z.ZodType>(
+  value: Value,
+): z.ZodType<Record<string, z.output<Value>>, Record<string, z.input<Value>>> {
+  const isAffected = (key: string): boolean => /^_+_proto__$/.test(key);
+  const renamed = <T>(record: T, rename: (key: string) => string): T => {
+    if (typeof record !== 'object' || record === null || !Object.keys(record).some(isAffected)) return record;
+    return Object.fromEntries(
+      Object.entries(record).map(([key, item]) => [isAffected(key) ? rename(key) : key, item]),
+    ) as T;
+  };
+  return z.preprocess(
+    (record: Record<string, z.input<Value>>) => renamed(record, (key) => `_${key}`),
+    z.record(fieldNameSchema, value).overwrite((record) => renamed(record, (key) => key.slice(1))),
+  );
+}
+
 export const versionInput = { version: z.int().min(0).optional().describe('The version being changed; 0 if new') };
 
 export const savedFields = { name: z.string(), version: z.int(), updatedAt: z.iso.datetime() };
@@ -77,8 +94,8 @@ export const datasetSchema = z.strictObject({
   timezone: timeZoneSchema.default('UTC'),
   source: z.strictObject({ alias: fieldNameSchema.default('t'), ...node }),
   joins: z.array(joinSchema).max(32).default([]),
-  dimensions: z.record(fieldNameSchema, dimensionSchema).default({}),
-  measures: z.record(fieldNameSchema, measureSchema),
+  dimensions: byFieldName(dimensionSchema).default({}),
+  measures: byFieldName(measureSchema),
   maxStalenessSeconds: z
     .int()
     .min(0)

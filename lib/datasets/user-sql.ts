@@ -1,10 +1,9 @@
-import { createHash } from 'node:crypto';
 import { asCall } from '@/lib/sql/as-call';
 import type { Expression, Node, Query } from '@/lib/sql/ast';
 import { call, numberLiteral } from '@/lib/sql/build';
 import { qualifyTables } from '@/lib/sql/tables';
 import { describeDiagnostics, validateExpression, validateSelect, type Validated } from '@/lib/sql/validate';
-import { isExpression, isQuery, mapChildren } from '@/lib/sql/walk';
+import { isExpression, mapChildren } from '@/lib/sql/walk';
 import { badRequest } from './problems';
 
 /** Where a table named without a database is looked for, whatever the user's own default is. */
@@ -22,9 +21,7 @@ export function readSelect(text: string): Query {
 }
 
 export function readExpression(text: string): Expression {
-  const qualify = (node: Node): Node =>
-    isQuery(node) ? qualifyTables(node, DEFAULT_DATABASE) : mapChildren(node, qualify);
-  return qualify(accepted(validateExpression(text))) as Expression;
+  return accepted(validateExpression(text));
 }
 
 /**
@@ -34,7 +31,7 @@ export function readExpression(text: string): Expression {
 export function withSafeDivision(expression: Expression, inFloats = false): Expression {
   const rewrite = (original: Node): Node => {
     // Most functions that take a lambda refuse one that can be NULL.
-    if (isQuery(original) || original.kind === 'lambda') return original;
+    if (original.kind === 'lambda') return original;
     const node = mapChildren(original, rewrite);
     const division = isExpression(node) ? asCall(node) : null;
     const [left, right] = division?.args ?? [];
@@ -48,9 +45,4 @@ export function withSafeDivision(expression: Expression, inFloats = false): Expr
       : { ...division, args: [cast(left), divisor, ...division.args.slice(2)] };
   };
   return rewrite(expression) as Expression;
-}
-
-/** A short name for a meaning. Rollups store these, and match by them. */
-export function meaningKey(...meaning: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(meaning)).digest('hex').slice(0, 24);
 }

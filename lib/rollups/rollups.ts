@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import { assertWritesAllowed, getConnection } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
 import { CodedError } from '@/lib/core/errors';
@@ -23,8 +22,17 @@ type Located = StoredRollup & { connection: string };
 
 const NO_VIEW = 'Its table is no longer managed. Save the rollup again, or delete it.';
 
-/** One change to a rollup at a time, since each is a write to the warehouse and two to the store. */
-const inTurn = <T>(work: () => Promise<T>): Promise<T> => shared('rollup-changes', () => pLimit(1))(work);
+/** One change to a rollup at a time, since its view and its own row are written apart. */
+async function inTurn(name: string, change: () => Promise<void>): Promise<void> {
+  const turns = shared('rollup-changes', () => new Map<string, Promise<void>>());
+  const turn = (turns.get(name) ?? Promise.resolve()).then(change, change);
+  turns.set(name, turn);
+  try {
+    await turn;
+  } finally {
+    if (turns.get(name) === turn) turns.delete(name);
+  }
+}
 
 async function findRollups(where: Prisma.RollupWhereInput): Promise<Located[]> {
   const rows = await store().rollup.findMany({ where, include: { dataset: { select: { connectionId: true } } } });
@@ -79,7 +87,7 @@ export async function saveRollup(name: string, { version, ...input }: RollupInpu
   const connection = await getConnection(model.connection);
   assertWritesAllowed(connection);
   const sources = await readSources(await warehouseOf(connection), draft.query);
-  await inTurn(async () => {
+  await inTurn(name, async () => {
     const [stored] = await findRollups({ name: rollupNameSchema.parse(name) });
     assertVersion(`Rollup "${name}"`, stored?.version, version);
     const old = stored && (await viewOf(stored));
@@ -117,7 +125,7 @@ export async function refreshRollup(name: string, wait: boolean): Promise<{ refr
 }
 
 export function deleteRollup(name: string): Promise<void> {
-  return inTurn(async () => {
+  return inTurn(name, async () => {
     const view = await viewOf(await requireRollup(name));
     if (view) await dropManagedView(view);
     await store().rollup.delete({ where: { name } });

@@ -1,30 +1,20 @@
 import { unique } from '@/lib/core/collections';
 import { domainOf } from '@/lib/datasets/domain';
-import { badRequest } from '@/lib/datasets/problems';
 import { tablesRead, treesOf } from '@/lib/datasets/relation';
 import type { ResolvedQuery } from '@/lib/datasets/resolve-query';
-import { DEFAULT_DATABASE } from '@/lib/datasets/user-sql';
-import {
-  describeColumns,
-  readComputedColumns,
-  readTables,
-  readUserFunctions,
-  type ReadableTable,
-} from '@/lib/engines/clickhouse/dataset-tables';
+import { describeColumns, readTables, type ReadableTable } from '@/lib/engines/clickhouse/dataset-tables';
 import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
 import type { LiveTable, PartitionedTable } from '@/lib/engines/fingerprint';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import type { Expression, Query } from '@/lib/sql/ast';
-import { nondeterministicCalls } from '@/lib/sql/determinism';
 import { expressionKey } from '@/lib/sql/normalize';
-import { parseExpression, parseKeyList, parseSelect } from '@/lib/sql/parse';
+import { parseKeyList, parseSelect } from '@/lib/sql/parse';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
-import { readsOf, tablesOf } from '@/lib/sql/tables';
+import { tablesOf } from '@/lib/sql/tables';
 import { tableName } from '@/lib/sql/template';
-import { children, columnsOf, walk } from '@/lib/sql/walk';
+import { children, columnsOf } from '@/lib/sql/walk';
 import { rowExpressions } from './layout';
-
-type Tree = Query | Expression;
+import { assertRepeatable } from './repeatable';
 
 /** What was true of the aligned source when a rollup was saved. It holds for as long as the table has this uuid. */
 export interface Alignment {
@@ -48,10 +38,9 @@ export interface Sources {
 /** Refuses a rollup whose rows could change with no table changing. */
 export async function readSources(warehouse: Warehouse, query: ResolvedQuery): Promise<Sources> {
   const { relation } = query.model;
-  const expressions = rowExpressions(query);
-  const { mentions, views, trees, facts } = await lookThroughViews(warehouse, tablesRead(relation, expressions));
+  const { mentions, views, trees, facts } = await lookThroughViews(warehouse, tablesRead(relation));
   const tables = [...new Map(mentions.map((table) => [tableId(table), table])).values()];
-  await assertRepeatable(warehouse, tables, [...treesOf(relation), ...expressions, ...trees]);
+  await assertRepeatable(warehouse, tables, [...treesOf(relation), ...rowExpressions(query), ...trees]);
 
   const live = (await readFingerprints(warehouse, [...tables, ...views])).tables;
   const { body } = relation.source;
@@ -89,7 +78,7 @@ interface Expansion {
   /** Of the tables that hold rows, once for each place that reads them. */
   mentions: TableRef[];
   views: TableRef[];
-  trees: Tree[];
+  trees: Query[];
   facts: Map<string, ReadableTable>;
 }
 
@@ -113,37 +102,6 @@ async function lookThroughViews(warehouse: Warehouse, named: TableRef[]): Promis
     });
   }
   return found;
-}
-
-async function assertRepeatable(warehouse: Warehouse, tables: TableRef[], written: Tree[]): Promise<void> {
-  const [computed, userFunctions] = await Promise.all([
-    readComputedColumns(warehouse, tables),
-    readUserFunctions(warehouse),
-  ]);
-  const refuse = (cause: string): Error =>
-    badRequest(
-      `The rollup would depend on ${cause}, which can change while its tables do not. Leave that out of the rollup or the dataset.`,
-    );
-  const unvisited = new Set(computed);
-  const check = (tree: Tree, place: string): void => {
-    const [changing] = nondeterministicCalls(tree);
-    if (changing) throw refuse(`${changing.name}()${place}`);
-    const outside = readsOf(tree, DEFAULT_DATABASE).functions.find(({ kind }) => kind !== 'generator');
-    if (outside) throw refuse(`the table function ${outside.name}()${place}`);
-    walk(tree, (node) => {
-      if (node.kind === 'call' && userFunctions.includes(node.name))
-        throw refuse(`the user-defined function ${node.name}()${place}`);
-      if (node.kind !== 'identifier') return;
-      for (const column of unvisited) {
-        if (!node.parts.includes(column.name)) continue;
-        unvisited.delete(column);
-        const expression = parseExpression(column.expression);
-        if (!expression.ok) throw refuse(`the ALIAS column "${column.name}"`);
-        check(expression.value, ` in the ALIAS column "${column.name}"`);
-      }
-    });
-  };
-  for (const tree of written) check(tree, '');
 }
 
 /** Whether rows with one sorting key always share a partition. */

@@ -16,8 +16,12 @@ export interface TypedColumn {
   type: string;
 }
 
-/** A column that is computed when it is read. */
-export interface ComputedColumn extends TypedColumn {
+/** A column with an ALIAS, DEFAULT or MATERIALIZED expression. */
+export interface ComputedColumn {
+  database: string;
+  table: string;
+  name: string;
+  isAlias: boolean;
   expression: string;
 }
 
@@ -48,10 +52,23 @@ export async function describeColumns(warehouse: Warehouse, body: Sql): Promise<
 export function readComputedColumns(warehouse: Warehouse, tables: readonly TableRef[]): Promise<ComputedColumn[]> {
   const among = idIn(sql`table`, tables.map(tableId));
   return warehouse.rows(
-    sql`SELECT name, type, default_expression AS expression FROM system.columns
-        WHERE ${among} AND default_kind = 'ALIAS'`,
+    sql`SELECT database, table, name, toBool(default_kind = 'ALIAS') AS isAlias, default_expression AS expression
+        FROM system.columns WHERE ${among} AND default_expression != ''`,
     OPTIONS,
   );
+}
+
+export async function isWrittenEverywhere(
+  warehouse: Warehouse,
+  { database, table, name }: ComputedColumn,
+): Promise<boolean> {
+  const lacking = await warehouse.rows(
+    sql`SELECT name FROM system.parts_columns
+        WHERE database = ${param(database)} AND table = ${param(table)} AND active AND NOT startsWith(name, 'patch-')
+        GROUP BY name HAVING countIf(column = ${param(name)}) = 0 LIMIT 1`,
+    OPTIONS,
+  );
+  return lacking.length === 0;
 }
 
 /** Functions made by CREATE FUNCTION or run as programs. */
