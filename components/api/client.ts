@@ -4,6 +4,7 @@ import { OpenAPILink } from '@orpc/openapi-client/fetch';
 import { createTanstackQueryUtils } from '@orpc/tanstack-query';
 import { z } from 'zod';
 import { contract } from '@/lib/api/contract/contract';
+import { customJsonSerializers } from '@/lib/api/contract/serializers';
 
 const failureSchema = z.object({ code: z.string(), message: z.string() });
 
@@ -12,6 +13,7 @@ export const OFFLINE = 'OFFLINE';
 
 const link = new OpenAPILink(contract, {
   url: () => `${window.location.origin}/api/v1`,
+  customJsonSerializers,
   fetch: (request, init) =>
     fetch(request, init).catch((cause: unknown) => {
       if (request.signal.aborted) throw cause;

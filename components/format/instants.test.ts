@@ -1,5 +1,13 @@
 import { expect, test } from 'vitest';
-import { formatRelative } from './instants';
+import { formatRelative, formatUpcoming } from './instants';
+
+test('a next run is never in the past', () => {
+  expect([50_000, 60_000, 90_000].map((instant) => formatUpcoming(instant, 60_000))).toEqual([
+    'due now',
+    'due now',
+    'in 30 s',
+  ]);
+});
 
 test.each([
   ['2026-03-01T11:59:59Z', 'just now'],

@@ -15,6 +15,11 @@ export function formatInstant(instant: string | number): string {
   return exact.format(new Date(instant));
 }
 
+/** For something that is yet to happen. It is known only as of the last scan, so its time may have come. */
+export function formatUpcoming(instant: string | number, now: number): string {
+  return new Date(instant).getTime() - now < 2000 ? 'due now' : formatRelative(instant, now);
+}
+
 export function formatRelative(instant: string | number, now: number): string {
   const seconds = (now - new Date(instant).getTime()) / 1000;
   if (Math.abs(seconds) < 2) return 'just now';

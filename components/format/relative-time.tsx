@@ -1,7 +1,7 @@
 'use client';
 
 import { useSyncExternalStore, type ReactNode } from 'react';
-import { formatInstant, formatRelative } from './instants';
+import { formatInstant, formatRelative, formatUpcoming } from './instants';
 import { UNKNOWN } from './numbers';
 
 const TICK_MS = 1000;
@@ -17,11 +17,11 @@ function subscribe(listener: () => void): () => void {
   };
 }
 
-function Ticking({ at }: { at: string | number }): ReactNode {
+function Ticking({ at, upcoming }: { at: string | number; upcoming?: boolean }): ReactNode {
   // The snapshot is the text, so a row is drawn again only when its wording changes.
   const text = useSyncExternalStore(
     subscribe,
-    () => formatRelative(at, Math.floor(Date.now() / TICK_MS) * TICK_MS + TICK_MS / 2),
+    () => (upcoming ? formatUpcoming : formatRelative)(at, Math.floor(Date.now() / TICK_MS) * TICK_MS + TICK_MS / 2),
     () => '',
   );
   return (
@@ -34,8 +34,9 @@ function Ticking({ at }: { at: string | number }): ReactNode {
 interface RelativeTimeProps {
   at: string | number | null | undefined;
   fallback?: string;
+  upcoming?: boolean;
 }
 
-export function RelativeTime({ at, fallback = UNKNOWN }: RelativeTimeProps): ReactNode {
-  return at == null ? <span className="text-muted">{fallback}</span> : <Ticking at={at} />;
+export function RelativeTime({ at, fallback = UNKNOWN, upcoming }: RelativeTimeProps): ReactNode {
+  return at == null ? <span className="text-muted">{fallback}</span> : <Ticking at={at} upcoming={upcoming} />;
 }

@@ -35,6 +35,12 @@ test('an edge that skips a column passes clear of the node in it', () => {
   expect(Math.abs(enters[1] - (at.b.y + 20))).toBeGreaterThan(20);
 });
 
+test('all sources share the first column, and unconnected parts do not interleave', () => {
+  const { at } = placed(['x', 'y'], ['a', 'b'], ['b', 'c'], ['late', 'c']);
+  expect([at.late.x, at.x.x]).toEqual([at.a.x, at.a.x]);
+  expect(Math.min(at.x.y, at.y.y)).toBeGreaterThan(Math.max(at.a.y, at.b.y, at.c.y, at.late.y) + 40);
+});
+
 test('cycles, double edges and any name are placed', () => {
   const { at, stops } = placed(['constructor', 'b'], ['constructor', 'b'], ['b', 'constructor'], ['b', 'b']);
   expect(stops).toHaveLength(4);

@@ -1,6 +1,7 @@
-import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from '@dagrejs/dagre';
+import { Graph, graphlib, layout, type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from '@dagrejs/dagre';
 
-export const NODE_WIDTH = 168;
+export const NODE_WIDTH = 176;
+const ISLAND_GAP = 36;
 
 export interface Shape {
   nodes: { id: string; height: number }[];
@@ -8,7 +9,6 @@ export interface Shape {
 }
 
 export interface Placement {
-  width: number;
   height: number;
   /** The top left corner of each node, in the order of the shape. */
   corners: Point[];
@@ -26,41 +26,59 @@ function curveThrough(points: readonly Point[]): string {
     .join(' ');
 }
 
+/** Sets of nodes that no edge joins, the largest first. Laid out together, dagre would interleave them. */
+function islandsOf({ nodes, edges }: Shape): string[][] {
+  const graph = new Graph();
+  for (const { id } of nodes) graph.setNode(id);
+  for (const { from, to } of edges) graph.setEdge(from, to);
+  return graphlib.alg.components(graph).sort((a, b) => b.length - a.length);
+}
+
+type Laid = Graph<GraphLabel, NodeLabel, EdgeLabel>;
+
+function layOutIsland(ids: ReadonlySet<string>, { nodes, edges }: Shape): Laid {
+  const graph: Laid = new Graph({ multigraph: true });
+  // This ranker lines up the ends of the edges, so they are given backwards: all sources then share the first column.
+  graph.setGraph({ rankdir: 'RL', ranker: 'longest-path', nodesep: 10, edgesep: 4, ranksep: 48 });
+  for (const { id, height } of nodes) if (ids.has(id)) graph.setNode(id, { width: NODE_WIDTH, height });
+  edges.forEach(({ from, to }, index) => {
+    if (ids.has(from)) graph.setEdge(to, from, {}, `e${index}`);
+  });
+  return layout(graph);
+}
+
 /** From left to right. An edge that skips a column passes between its nodes. */
-export function place({ nodes, edges }: Shape): Placement {
-  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
-  graph.setGraph({ rankdir: 'LR', nodesep: 10, edgesep: 6, ranksep: 44 });
+export function place(given: Shape): Placement {
   // dagre keeps its nodes in plain objects, where a name such as "constructor" would not be safe.
-  const keys = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
-  const keyOf = (id: string): string => keys.get(id) ?? '';
-  const links = edges.map(({ from, to }, index) => ({ v: keyOf(from), w: keyOf(to), name: `e${index}` }));
-  for (const { id, height } of nodes) graph.setNode(keyOf(id), { width: NODE_WIDTH, height });
-  for (const link of links) graph.setEdge(link, {});
-  layout(graph);
-
-  function centreOf(key: string): Point {
-    const { x = 0, y = 0 } = graph.node(key);
-    return { x, y };
-  }
-
+  const shape: Shape = {
+    nodes: given.nodes.map(({ id, height }) => ({ id: `n:${id}`, height })),
+    edges: given.edges.map(({ from, to }) => ({ from: `n:${from}`, to: `n:${to}` })),
+  };
   const half = NODE_WIDTH / 2;
-  const columns = new Set(graph.nodes().map((key) => centreOf(key).x));
-  const paths = links.map((link) => {
-    const [from, to] = [centreOf(link.v), centreOf(link.w)];
-    const side = to.x >= from.x ? half : -half;
-    const passes = (graph.edge(link).points ?? [])
-      .filter(({ x }) => columns.has(x) && x !== from.x && x !== to.x)
-      .flatMap(({ x, y }) => [
-        { x: x - side, y },
-        { x: x + side, y },
-      ]);
-    return curveThrough([{ x: from.x + side, y: from.y }, ...passes, { x: to.x - side, y: to.y }]);
-  });
+  const placement: Placement = { height: -ISLAND_GAP, corners: [], paths: [] };
 
-  const corners = nodes.map(({ id, height }) => {
-    const { x, y } = centreOf(keyOf(id));
-    return { x: x - half, y: y - height / 2 };
-  });
-  const { width = 0, height = 0 } = graph.graph();
-  return { width, height, corners, paths };
+  for (const island of islandsOf(shape)) {
+    const graph = layOutIsland(new Set(island), shape);
+    const top = placement.height + ISLAND_GAP;
+    const moved = ({ x = 0, y = 0 }: Partial<Point>, dx: number): Point => ({ x: x + dx, y: y + top });
+    const columns = new Set(island.map((id) => graph.node(id).x));
+
+    shape.nodes.forEach(({ id, height }, index) => {
+      if (!graph.hasNode(id)) return;
+      const { x, y } = moved(graph.node(id), -half);
+      placement.corners[index] = { x, y: y - height / 2 };
+    });
+    shape.edges.forEach((edge, index) => {
+      if (!graph.hasNode(edge.from)) return;
+      const [from, to] = [graph.node(edge.from), graph.node(edge.to)];
+      const side = (to.x ?? 0) >= (from.x ?? 0) ? half : -half;
+      const passes = (graph.edge(edge.to, edge.from, `e${index}`).points ?? [])
+        .filter(({ x }) => columns.has(x) && x !== from.x && x !== to.x)
+        .reverse()
+        .flatMap((point) => [moved(point, -side), moved(point, side)]);
+      placement.paths[index] = curveThrough([moved(from, side), ...passes, moved(to, -side)]);
+    });
+    placement.height = top + (graph.graph().height ?? 0);
+  }
+  return placement;
 }

@@ -3,9 +3,9 @@
 import '@xyflow/react/dist/base.css';
 import {
   Handle,
-  Panel,
   Position,
   ReactFlow,
+  ReactFlowProvider,
   useReactFlow,
   type Edge,
   type EdgeProps,
@@ -13,7 +13,7 @@ import {
   type NodeProps,
 } from '@xyflow/react';
 import { Maximize, Minus, Plus } from 'lucide-react';
-import { useMemo, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import type { Lineage, LineageEdge } from '@/lib/api/contract/views';
 import { edgeKindSchema } from '@/lib/monitor/schema';
@@ -24,7 +24,7 @@ import { NodeCard, type NodeCardProps } from './node-card';
 type CardNode = Node<NodeCardProps, 'card'>;
 type RoutedEdge = Edge<{ edge: LineageEdge; path: string; isDimmed: boolean }, 'routed'>;
 
-const MARGIN = 24;
+const MARGIN = 16;
 const FIT = { padding: '16px', minZoom: 0.7, maxZoom: 1 } as const;
 
 function Card({ data }: NodeProps<CardNode>): ReactNode {
@@ -50,15 +50,31 @@ function Routed({ data }: EdgeProps<RoutedEdge>): ReactNode {
 const NODE_TYPES = { card: Card };
 const EDGE_TYPES = { routed: Routed };
 
-export function LineageGraph({ lineage, focus }: { lineage: Lineage; focus: string | null }): ReactNode {
-  const [hovered, setHovered] = useState<string | null>(null);
+interface LineageGraphProps {
+  lineage: Lineage;
+  focus: string | null;
+}
+
+export function LineageGraph({ lineage, focus }: LineageGraphProps): ReactNode {
   const shape: Shape = {
     nodes: lineage.nodes.map(({ id, type }) => ({ id, height: type === 'chart' ? 24 : 40 })),
     edges: lineage.edges.map(({ from, to }) => ({ from, to })),
   };
   // Health and row counts change with each scan. Only a new shape moves the nodes and resets the viewport.
-  const shapeJson = JSON.stringify(shape);
-  const placement = useMemo(() => place(JSON.parse(shapeJson) as Shape), [shapeJson]);
+  return (
+    <ReactFlowProvider key={JSON.stringify(shape)}>
+      <div className="flex items-center justify-between gap-4 border-b py-1 pr-2 pl-4">
+        <EdgeLegend edges={lineage.edges} />
+        <ZoomButtons />
+      </div>
+      <PlacedGraph lineage={lineage} focus={focus} shape={shape} />
+    </ReactFlowProvider>
+  );
+}
+
+function PlacedGraph({ lineage, focus, shape }: LineageGraphProps & { shape: Shape }): ReactNode {
+  const [placement] = useState(() => place(shape));
+  const [hovered, setHovered] = useState<string | null>(null);
 
   const causes = new Set(lineage.nodes.map(({ view }) => view?.upstreamCause));
   const nodes = lineage.nodes.map((node, index): CardNode => {
@@ -72,7 +88,6 @@ export function LineageGraph({ lineage, focus }: { lineage: Lineage; focus: stri
       data: { node, isFocus: node.id === focus, isCause: causes.has(node.id) },
     };
   });
-  const isHovering = lineage.nodes.some(({ id }) => id === hovered);
   const edges = lineage.edges.map((edge, index): RoutedEdge => ({
     id: String(index),
     type: 'routed',
@@ -82,47 +97,41 @@ export function LineageGraph({ lineage, focus }: { lineage: Lineage; focus: stri
     data: {
       edge,
       path: placement.paths[index] ?? '',
-      isDimmed: isHovering && edge.from !== hovered && edge.to !== hovered,
+      isDimmed: hovered !== null && edge.from !== hovered && edge.to !== hovered,
     },
   }));
 
   return (
-    <>
-      <EdgeLegend edges={lineage.edges} />
-      <div className="max-h-[70dvh] min-h-64 lg:max-h-400" style={{ height: placement.height + 2 * MARGIN }}>
-        <ReactFlow
-          key={shapeJson}
-          aria-label="Lineage graph"
-          nodes={nodes}
-          edges={edges}
-          nodeTypes={NODE_TYPES}
-          edgeTypes={EDGE_TYPES}
-          onNodeMouseEnter={(_, node) => setHovered(node.id)}
-          onNodeMouseLeave={() => setHovered(null)}
-          fitView
-          fitViewOptions={FIT}
-          minZoom={0.1}
-          nodesDraggable={false}
-          nodesConnectable={false}
-          nodesFocusable={false}
-          edgesFocusable={false}
-          elementsSelectable={false}
-          panActivationKeyCode={null}
-          zoomOnScroll={false}
-          preventScrolling={false}
-          className="[--xy-attribution-background-color:transparent] [--xy-background-color:transparent] [&_.react-flow\_\_attribution_a]:text-muted!"
-        >
-          <ZoomButtons />
-        </ReactFlow>
-      </div>
-    </>
+    <div className="max-h-[70dvh] min-h-64 lg:max-h-400" style={{ height: placement.height + 2 * MARGIN }}>
+      <ReactFlow
+        aria-label="Lineage graph"
+        nodes={nodes}
+        edges={edges}
+        nodeTypes={NODE_TYPES}
+        edgeTypes={EDGE_TYPES}
+        onNodeMouseEnter={(_, node) => setHovered(node.id)}
+        onNodeMouseLeave={() => setHovered(null)}
+        fitView
+        fitViewOptions={FIT}
+        minZoom={0.1}
+        nodesDraggable={false}
+        nodesConnectable={false}
+        nodesFocusable={false}
+        edgesFocusable={false}
+        elementsSelectable={false}
+        panActivationKeyCode={null}
+        zoomOnScroll={false}
+        preventScrolling={false}
+        className="[--xy-attribution-background-color:transparent] [--xy-background-color:transparent] [&_.react-flow\_\_attribution_a]:text-muted!"
+      />
+    </div>
   );
 }
 
 function ZoomButtons(): ReactNode {
   const flow = useReactFlow();
   return (
-    <Panel position="top-right" className="m-2! flex rounded-md border bg-surface">
+    <div className="flex">
       <Button variant="ghost" size="sm" icon={Plus} aria-label="Zoom in" onClick={() => void flow.zoomIn()} />
       <Button variant="ghost" size="sm" icon={Minus} aria-label="Zoom out" onClick={() => void flow.zoomOut()} />
       <Button
@@ -132,7 +141,7 @@ function ZoomButtons(): ReactNode {
         aria-label="Fit the whole graph"
         onClick={() => void flow.fitView({ ...FIT, minZoom: 0.1 })}
       />
-    </Panel>
+    </div>
   );
 }
 
@@ -144,7 +153,7 @@ function EdgeLegend({ edges }: Pick<Lineage, 'edges'>): ReactNode {
     looks.push({ label: 'Carries lag', meaning: 'It leads from the cause to a view that lags', style: LAG_HALO });
   }
   return (
-    <div className="border-b px-4 py-2">
+    <div>
       <svg aria-hidden className="absolute size-0">
         <marker
           id="lineage-arrow"

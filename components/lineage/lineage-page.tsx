@@ -2,7 +2,7 @@
 
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { Workflow } from 'lucide-react';
-import { useQueryState } from 'nuqs';
+import { parseAsBoolean, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { api, LIVE_MS } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
@@ -10,6 +10,7 @@ import { formatNumber } from '@/components/format/numbers';
 import { NoViews, ScanButton, ScanNotices } from '@/components/shell/scan-state';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
+import { Checkbox } from '@/components/ui/checkbox';
 import { Select } from '@/components/ui/input';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
@@ -26,8 +27,17 @@ function useLineage(focus: string | null): UseQueryResult<Lineage> {
   return useQuery(api.views.lineage.queryOptions({ input, refetchInterval: LIVE_MS }));
 }
 
+function withoutCharts({ nodes, edges, scan }: Lineage): Lineage {
+  return {
+    scan,
+    nodes: nodes.filter(({ type }) => type !== 'chart'),
+    edges: edges.filter(({ kind }) => kind !== 'chart'),
+  };
+}
+
 export function LineagePage(): ReactNode {
   const [focus, setFocus] = useQueryState('focus', { history: 'push' });
+  const [charts, setCharts] = useQueryState('charts', parseAsBoolean.withDefault(true));
   const nodes = useLineage(null).data?.nodes ?? [];
   const ids = unique([...nodes.map(({ id }) => id), ...(focus ? [focus] : [])]).sort();
   return (
@@ -37,6 +47,14 @@ export function LineagePage(): ReactNode {
         actions={
           <>
             <ScanButton />
+            {nodes.some(({ type }) => type === 'chart') && (
+              <Checkbox
+                label="Charts"
+                checked={charts}
+                onCheckedChange={(next) => void setCharts(next)}
+                className="mr-1"
+              />
+            )}
             {focus && <Button onClick={() => void setFocus(null)}>Show everything</Button>}
             <Select
               aria-label="Focus"
@@ -53,16 +71,17 @@ export function LineagePage(): ReactNode {
         }
       />
       <ScanNotices />
-      <ViewLineage id={focus} />
+      <ViewLineage id={focus} charts={charts} />
     </>
   );
 }
 
 /** What is upstream and downstream of `id`; with null, everything. */
-export function ViewLineage({ id }: { id: string | null }): ReactNode {
+export function ViewLineage({ id, charts = true }: { id: string | null; charts?: boolean }): ReactNode {
   return (
     <QueryState query={useLineage(id)}>
-      {(lineage) => {
+      {(whole) => {
+        const lineage = charts ? whole : withoutCharts(whole);
         const count = lineage.nodes.length;
         if (count === 0 && id === null) return <NoViews scan={lineage.scan} />;
         return (

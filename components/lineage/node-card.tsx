@@ -64,7 +64,7 @@ export function NodeCard({ node, isFocus, isCause }: NodeCardProps): ReactNode {
         {node.type !== 'chart' && <span className="text-[11px] leading-3.5 text-muted">{captionOf(node)}</span>}
       </span>
       {isCause && (
-        <span className="absolute -top-2 right-1.5 rounded bg-warn px-1 text-[10px] leading-3.5 font-medium text-surface">
+        <span className="absolute -top-2.25 -right-1 rounded bg-warn px-1 text-[10px] leading-3.5 font-medium text-surface">
           Cause of lag
         </span>
       )}

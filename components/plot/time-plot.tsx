@@ -44,7 +44,7 @@ export function TimePlot<Point extends { at: string }>(props: TimePlotProps<Poin
 
   const padding = mark === 'bars' || first === last ? history.stepSeconds * 500 : 0;
   const [from, to] = [first.at - padding, last.at + padding];
-  const times = timeTicks(from, to, 6);
+  const times = timeTicks(from, to, Math.min(6, data.length));
 
   return (
     <ComposedChart responsive aria-label={label} data={data} margin={MARGIN} style={{ width: '100%', height }}>

@@ -15,7 +15,7 @@ import { EmptyState } from '@/components/ui/states';
 import { RUN_LOOKS } from './run-status';
 import { RunTable } from './run-table';
 
-const PAGE = 50;
+const PAGE = 30;
 const FILTERS = ['all', 'failed', 'succeeded', 'cancelled'] as const;
 
 export function RunLog({ view }: { view?: string }): ReactNode {

@@ -83,10 +83,10 @@ function Lanes({ timeline }: { timeline: RunTimeline }): ReactNode {
                   <span
                     key={point.at}
                     title={`${formatInstant(point.at)}: ${describeCounts(point)}`}
-                    className="absolute inset-y-0 flex items-center pr-px"
+                    className="absolute inset-y-0 flex items-center justify-center pr-px"
                     style={{ left: percent(Date.parse(point.at) - from), width: percent(step) }}
                   >
-                    <span className="w-full min-w-0.5 rounded-xs" style={{ height, background: colour }} />
+                    <span className="w-full max-w-3 min-w-0.5 rounded-xs" style={{ height, background: colour }} />
                   </span>
                 );
               })}

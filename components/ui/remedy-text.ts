@@ -3,8 +3,8 @@ interface RemedyPiece {
   isStatement: boolean;
 }
 
-/** The server starts a statement on a line of its own or after a colon, and ends the line with it. */
-const STATEMENT = /(?<=^|: )((?:GRANT|SYSTEM|ALTER|CREATE|ATTACH|KILL) .+)$/m;
+/** The server starts a statement on a line of its own, after a colon or after "run", and ends the line with it. */
+const STATEMENT = /(?<=^|: |\brun )((?:GRANT|SYSTEM|ALTER|CREATE|ATTACH|KILL) .+)$/m;
 
 export function splitRemedy(remedy: string): RemedyPiece[] {
   const pieces: RemedyPiece[] = [];

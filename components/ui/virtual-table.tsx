@@ -10,6 +10,7 @@ import { useSteadyRows } from './use-steady-rows';
 export interface Column<Row, Key extends string = string> {
   key: Key;
   header: string;
+  hint?: string;
   /** Widths are fixed, so that scrolling does not shift the columns. Those without one share the rest. */
   className?: string;
   numeric?: boolean;
@@ -88,7 +89,12 @@ function Heading<Row, Key extends string>(props: { column: Column<Row, Key>; sor
   const isSorted = sorting?.key === column.key;
   const Arrow = sorting?.descending ? ArrowDown : ArrowUp;
   return (
-    <Th numeric={column.numeric} aria-sort={isSorted ? direction : undefined} className={column.className}>
+    <Th
+      title={column.hint}
+      numeric={column.numeric}
+      aria-sort={isSorted ? direction : undefined}
+      className={column.className}
+    >
       {sorting ? (
         <button
           type="button"

@@ -18,15 +18,15 @@ const SERIES: Series<UsageFigures>[] = [
 /** The rate, hits and misses over time, and what exactly was counted. */
 export function HitRate({ usage, height }: { usage: Omit<ConnectionUsage, 'views'>; height: number }): ReactNode {
   const { notice } = usage.coverage;
-  if (notice) {
-    return (
-      <Notice tone="warn" title={notice.message}>
-        <Remedy text={notice.remedy} />
-      </Notice>
-    );
-  }
+  const warning = notice && (
+    <Notice tone="warn" title={notice.message}>
+      <Remedy text={notice.remedy} />
+    </Notice>
+  );
+  if (warning && usage.hits === null) return warning;
   return (
     <div className="flex flex-col gap-2">
+      {warning}
       <div className="flex flex-wrap items-baseline gap-x-3">
         <span className="mr-auto text-2xl font-semibold tracking-tight tabular-nums">{formatShare(usage.hitRate)}</span>
         {SERIES.map(({ label, colour, read }) => (

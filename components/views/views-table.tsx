@@ -43,11 +43,15 @@ function LastRun({ view: { lastRun, running } }: { view: ViewSummary }): ReactNo
 function NextRun({ view }: { view: ViewSummary }): ReactNode {
   if (view.nextRunAt === null) {
     const when = view.kind === 'incremental' ? 'on insert' : view.schedule;
-    return <span className="text-muted">{view.health === 'paused' ? 'not scheduled' : (when ?? UNKNOWN)}</span>;
+    return (
+      <span className="line-clamp-2 text-xs whitespace-normal text-muted">
+        {view.health === 'paused' ? 'not scheduled' : (when ?? UNKNOWN)}
+      </span>
+    );
   }
   return (
     <Lines below={<span title={view.schedule ?? undefined}>{view.schedule}</span>}>
-      <RelativeTime at={view.nextRunAt} />
+      <RelativeTime at={view.nextRunAt} upcoming />
     </Lines>
   );
 }
@@ -78,6 +82,7 @@ function columnsFor(unused: ReadonlySet<string>): Column<ViewSummary, SortKey>[]
     {
       key: 'lag',
       header: 'Lag',
+      hint: 'The age of the oldest source change that it lacks. Sorts by its share of the target',
       className: 'w-28',
       numeric: true,
       cell: (view) => (
@@ -110,7 +115,8 @@ function columnsFor(unused: ReadonlySet<string>): Column<ViewSummary, SortKey>[]
     },
     {
       key: 'reads',
-      header: 'Reads, 24 h',
+      header: 'Reads',
+      hint: 'In the last 24 hours, or in as much query log as there is',
       className: 'w-31',
       numeric: true,
       cell: (view) => (

@@ -20,7 +20,7 @@ export function DefinitionTab({ view }: { view: ViewDetail }): ReactNode {
           <Facts
             facts={{
               Kind: KIND_LOOKS[view.kind].meaning,
-              Target: view.target,
+              Target: view.target?.startsWith(`${view.database}..inner`) ? 'Its own inner table' : view.target,
               Engine: view.targetEngine,
               Schedule: view.schedule,
               Mode: view.append ? 'Each refresh appends its rows' : null,

@@ -83,7 +83,11 @@ function Figures({ view }: { view: ViewDetail }): ReactNode {
       <Stat
         label="Next run"
         value={
-          view.kind === 'incremental' ? 'On insert' : <RelativeTime at={view.nextRunAt} fallback="Not scheduled" />
+          view.kind === 'incremental' ? (
+            'On insert'
+          ) : (
+            <RelativeTime at={view.nextRunAt} upcoming fallback="Not scheduled" />
+          )
         }
         hint={view.schedule}
       />

@@ -8,13 +8,15 @@ import { layOutHeatmaps, WORST_FIRST, type CalendarMonth } from './heatmap-layou
 import { PARTITION_LOOKS } from './partition-looks';
 
 const MAX_LABELLED = 60;
+const MAX_ROOMY_MONTHS = 3;
 const CELL = 'grid h-4.5 min-w-4.5 place-items-center rounded-[3px] text-[11px] leading-none';
 const monthName = new Intl.DateTimeFormat('en-GB', { month: 'short', year: 'numeric', timeZone: 'UTC' });
 
 function cellClasses(state: PartitionState): string {
   const { tone } = PARTITION_LOOKS[state];
+  if (state === 'unknown') return cn(CELL, 'bg-subtle text-muted');
   return state === 'fresh'
-    ? cn(CELL, 'bg-good-fill/25')
+    ? cn(CELL, 'bg-good-fill/20')
     : cn(CELL, 'border border-current font-bold', TONE_SOFT[tone], TONE_TEXT[tone]);
 }
 
@@ -78,6 +80,7 @@ function Grid({ partitions }: { partitions: readonly PartitionDiff[] }): ReactNo
 }
 
 function Calendar({ months }: { months: readonly CalendarMonth[] }): ReactNode {
+  const isRoomy = months.length <= MAX_ROOMY_MONTHS;
   return (
     <div className="flex flex-wrap gap-x-5 gap-y-3">
       {months.map(({ month, weekday, days }) => (
@@ -86,16 +89,18 @@ function Calendar({ months }: { months: readonly CalendarMonth[] }): ReactNode {
           <div className="grid grid-cols-7 gap-0.5">
             {days.map(({ day, partitions }) => {
               const state = partitions[0]?.state;
+              const sign = state ? PARTITION_LOOKS[state].sign : '';
               return (
                 <span
                   key={day}
                   title={partitions.slice(0, 5).map(describe).join('\n') || 'No partition'}
                   style={day === 1 ? { gridColumnStart: weekday + 1 } : undefined}
-                  className={state ? cellClasses(state) : cn(CELL, 'bg-subtle/70')}
-                >
-                  {(state && PARTITION_LOOKS[state].sign) || (
-                    <span className={cn('text-[9px]', state ? 'text-fg/75' : 'text-muted')}>{day}</span>
+                  className={cn(
+                    state ? cellClasses(state) : [CELL, 'text-muted'],
+                    isRoomy ? 'h-6 w-10' : !sign && 'text-[9px]',
                   )}
+                >
+                  {isRoomy ? `${day} ${sign}` : sign || day}
                 </span>
               );
             })}
