@@ -13,6 +13,7 @@ import type { Answer } from '@/lib/rollups/schema';
 import { Drawing } from './draw/drawing';
 import { Notes } from './draw/notes';
 import { describeFilter } from './edit/filters';
+import { openBucketNote } from './prepare/buckets';
 import { describeRange } from './prepare/time-range';
 import { RouteButton } from './route-badge';
 import { RouteDetails } from './route-details';
@@ -52,7 +53,7 @@ export function AnswerCard({
       aria-busy={answer.isFetching}
       className={cn(
         'flex min-w-0 flex-col gap-2 rounded-lg border bg-surface px-4 pt-2.5 pb-3',
-        chart.type === 'number' ? 'min-h-26' : large ? 'h-104' : 'h-88',
+        chart.type === 'number' ? 'min-h-26' : large ? 'h-104' : 'h-94',
         className,
       )}
     >
@@ -79,13 +80,7 @@ export function AnswerCard({
       {data && (
         <div className={cn('flex min-h-0 flex-1 flex-col gap-2 transition-opacity', answer.isFetching && 'opacity-50')}>
           <Drawing type={chart.type} title={chart.title} answer={data} dataset={dataset} />
-          {data.truncated && (
-            <Notes
-              notes={[
-                `The answer was cut at ${formatNumber(data.rows.length)} rows. Narrow the range or add a filter.`,
-              ]}
-            />
-          )}
+          <Notes notes={cautions(data, answer.dataUpdatedAt)} />
         </div>
       )}
       {!data && !error && <Skeleton className="flex-1" />}
@@ -96,4 +91,9 @@ export function AnswerCard({
       )}
     </section>
   );
+}
+
+function cautions(answer: Answer, answeredAt: number): string[] {
+  const cut = `The answer was cut at ${formatNumber(answer.rows.length)} rows. Narrow the range or add a filter.`;
+  return [answer.truncated ? cut : null, openBucketNote(answer, answeredAt)].filter((note) => note !== null);
 }

@@ -1,6 +1,6 @@
 'use client';
 
-import { ChevronDown, Combine, Database, History, Zap, type LucideIcon } from 'lucide-react';
+import { ChevronDown, Blend, Database, History, Zap, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatMs } from '@/components/format/numbers';
 import { Badge } from '@/components/ui/badge';
@@ -10,7 +10,7 @@ import type { Answer, Route } from '@/lib/rollups/schema';
 
 const LOOKS: Record<Route['kind'] | 'cached', { label: string; tone: Tone; icon: LucideIcon }> = {
   rollup: { label: 'Rollup', tone: 'good', icon: Zap },
-  hybrid: { label: 'Hybrid', tone: 'info', icon: Combine },
+  hybrid: { label: 'Hybrid', tone: 'info', icon: Blend },
   source: { label: 'Source', tone: 'neutral', icon: Database },
   cached: { label: 'Cached', tone: 'violet', icon: History },
 };

@@ -55,7 +55,7 @@ export function RouteDetails({ answer, materializeHref }: { answer: Answer; mate
           ))}
         </ul>
       ) : (
-        <p className="text-muted">There was no rollup to consider. One would keep these numbers ready, and exact.</p>
+        <p className="text-muted">This dataset has no rollup yet. One would give the same numbers from fewer rows.</p>
       )}
       <Disclosure label="SQL that was run">
         <SqlBlock sql={route.sql} className="max-h-64" />

@@ -55,7 +55,7 @@ export function ChartPicker({ charts, dashboards, value, onChange }: ChartPicker
     .sort((a, b) => a.rank - b.rank);
 
   return (
-    <Card flush title="Charts" description={`By time taken in ${HEAT_DAYS} days. One dataset at a time.`}>
+    <Card flush title="Charts" description={`By time taken in the last ${HEAT_DAYS} days`}>
       {charts.length > MAX_WITHOUT_SEARCH && (
         <SearchInput
           aria-label="Search charts"

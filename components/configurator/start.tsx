@@ -45,7 +45,8 @@ export function Start({ datasets, rollups }: { datasets: SavedDataset[]; rollups
     <div className="flex min-w-0 flex-col gap-4 xl:col-span-2">
       <Card>
         <EmptyState icon={SlidersHorizontal} title="Pick the charts to speed up" action={fromDataset} className="py-6">
-          Viewkeeper proposes the smallest rollup that answers them all, with its row count, sample rows and SQL.
+          Pick any charts of one dataset. Viewkeeper proposes the smallest rollup that answers them, with its row count,
+          sample rows and SQL.
         </EmptyState>
       </Card>
       {rollups.length > 0 && (

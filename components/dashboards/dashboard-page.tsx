@@ -17,6 +17,7 @@ import { ConfirmDelete } from '@/components/ui/confirm-delete';
 import { PageHeader } from '@/components/ui/page-header';
 import { contract } from '@/lib/api/contract/contract';
 import type { SavedChart, SavedDashboard } from '@/lib/charts/schema';
+import { unique } from '@/lib/core/collections';
 import type { SavedDataset } from '@/lib/datasets/schema';
 
 export function DashboardPage({ name }: { name: string }): ReactNode {
@@ -45,6 +46,9 @@ function Loaded({
     const chart = charts.find(({ name }) => name === tile.chart);
     return chart ? { chart, width: tile.width } : [];
   });
+  const savedRanges = unique(
+    tiles.flatMap(({ chart: { query } }) => (query.time ? describeRange(dashboard.timeRange ?? query.time) : [])),
+  );
   const first = tiles[0]?.chart;
   const ofFirstDataset = tiles
     .filter(({ chart }) => chart.query.dataset === first?.query.dataset)
@@ -61,9 +65,8 @@ function Loaded({
             <RangePicker
               value={range}
               onChange={setRange}
-              defaultLabel={
-                dashboard.timeRange ? `${describeRange(dashboard.timeRange)} (as saved)` : 'Ranges as saved'
-              }
+              defaultLabel={savedRanges.length === 1 ? `${savedRanges.join()} (as saved)` : "Each chart's own range"}
+              disabledReason={savedRanges.length === 0 ? 'No chart here has a time field.' : null}
             />
             <RefreshButton />
             {first && (

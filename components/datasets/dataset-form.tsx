@@ -191,7 +191,7 @@ interface Checked {
 }
 
 /** Asks the warehouse about the fields that are finished, as they are typed. */
-function useCheck(draft: Draft, knownTypes: TypedField[], mayCheck: boolean): Checked {
+function useCheck(draft: Draft, savedTypes: TypedField[], mayCheck: boolean): Checked {
   const unfinished = unfinishedFields(draft);
   const isFinished = ({ id }: { id: number }): boolean => !unfinished.has(id);
   const finished = { dimensions: draft.dimensions.filter(isFinished), measures: draft.measures.filter(isFinished) };
@@ -204,13 +204,17 @@ function useCheck(draft: Draft, knownTypes: TypedField[], mayCheck: boolean): Ch
     }),
   );
 
+  // A draft with one problem has no types at all, so the last known ones stay.
+  const [types, setTypes] = useState(savedTypes);
+  if (check.data?.fields.length && check.data.fields !== types) setTypes(check.data.fields);
+
   const problems = check.data?.problems ?? [];
   const isOfField = (field: string | null): boolean =>
     field !== null && (Object.hasOwn(input.dimensions, field) || Object.hasOwn(input.measures, field));
   return {
     verdicts: ({ id, name }) => ({
       problem: unfinished.get(id) ?? problems.find(({ field }) => field === name)?.message,
-      type: (check.data?.fields ?? knownTypes).find((field) => field.name === name)?.type,
+      type: types.find((field) => field.name === name)?.type,
     }),
     general: check.error
       ? [check.error.message]

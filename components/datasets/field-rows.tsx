@@ -225,6 +225,7 @@ function FieldRows<Definition extends { label?: string }>(props: FieldRowsProps<
               />
               <Text
                 aria-label="Label"
+                placeholder={field.name || undefined}
                 maxLength={200}
                 value={field.label}
                 onText={(label) => change({ ...field, label })}

@@ -1,7 +1,6 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import { Columns3 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { formatSeconds } from '@/components/format/numbers';
@@ -47,13 +46,9 @@ export function Sources({
                 align="end"
                 className="max-h-96 text-xs"
                 trigger={
-                  <Button
-                    variant="ghost"
-                    size="sm"
-                    icon={Columns3}
-                    aria-label={`Columns of ${alias}`}
-                    className="self-center"
-                  />
+                  <Button variant="ghost" size="sm" aria-label={`Columns of ${alias}`} className="h-6">
+                    Columns
+                  </Button>
                 }
               >
                 <Columns connection={connection} id={table} />

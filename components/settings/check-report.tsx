@@ -1,11 +1,12 @@
 import { CircleCheck, CircleHelp, CircleX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatCount } from '@/components/format/numbers';
+import { formatNumber } from '@/components/format/numbers';
 import { cn } from '@/components/ui/cn';
 import { Remedy } from '@/components/ui/remedy';
 import { SqlBlock } from '@/components/ui/sql-block';
 import { Notice } from '@/components/ui/states';
 import type { Capability, Check } from '@/lib/connections/check-schema';
+import { monitoringGrants, scriptOf } from './remedies';
 
 const FAILURES = {
   unreachable: 'ClickHouse cannot be reached',
@@ -29,6 +30,7 @@ export function CheckReport({ check }: { check: Check }): ReactNode {
   }
   const lacking = check.capabilities.filter(({ status }) => status !== 'ok');
   const working = check.capabilities.filter(({ status }) => status === 'ok');
+  const grants = monitoringGrants(lacking);
   // A connection that only monitors is complete as it is.
   const isMonitorWhole = lacking.every(({ group }) => group === 'operate');
   return (
@@ -39,8 +41,14 @@ export function CheckReport({ check }: { check: Check }): ReactNode {
       >
         {lacking.length === 0
           ? 'Everything works.'
-          : `${isMonitorWhole ? 'Monitoring works in full. ' : ''}${formatCount(lacking.length, 'capability needs', 'capabilities need')} a change; the rest work without it.`}
+          : `${formatNumber(working.length)} of ${formatNumber(check.capabilities.length)} checks passed. ${isMonitorWhole ? 'Monitoring works in full.' : 'You can use it as it is, without what is missing below.'}`}
       </Notice>
+      {grants.length > 1 && (
+        <div className="flex flex-col gap-1.5">
+          <p className="font-medium">The grants that monitoring lacks, to run at once as a ClickHouse admin</p>
+          <SqlBlock sql={scriptOf(grants)} label="grants for monitoring" />
+        </div>
+      )}
       {lacking.length > 0 && (
         <ul aria-label="What does not work" className="flex flex-col gap-4">
           {lacking.map((capability) => (
@@ -83,7 +91,7 @@ function CapabilityItem({
             {remedy && <p>{remedy}</p>}
             {statements.length > 0 && (
               <div className="mt-1">
-                <SqlBlock sql={statements.join('\n')} label={`remedy for ${title}`} />
+                <SqlBlock sql={scriptOf(statements)} label={`remedy for ${title}`} />
               </div>
             )}
           </>

@@ -44,7 +44,7 @@ export function RowsTable({ label, columns, rows, precision, className }: RowsTa
                     key={column.name}
                     numeric={isMeasure}
                     className={cn(
-                      'py-1',
+                      'py-0.75',
                       column.grain && 'whitespace-nowrap',
                       (value == null || value === '') && 'text-muted',
                     )}

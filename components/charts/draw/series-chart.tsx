@@ -38,7 +38,7 @@ export function SeriesChart({ type, title, plot }: SeriesChartProps): ReactNode 
           responsive
           aria-label={title}
           data={data}
-          margin={MARGIN}
+          margin={{ ...MARGIN, right: axes.length > 1 ? 0 : 20 }}
           layout={sideways ? 'vertical' : 'horizontal'}
           stackOffset="sign"
           barCategoryGap="18%"
@@ -48,11 +48,17 @@ export function SeriesChart({ type, title, plot }: SeriesChartProps): ReactNode 
           {sideways ? (
             <YAxis {...Y_AXIS} {...steps} interval={0} />
           ) : (
-            <XAxis {...X_AXIS} {...steps} minTickGap={plot.isCategorical ? 8 : X_AXIS.minTickGap} />
+            <XAxis
+              {...X_AXIS}
+              {...steps}
+              interval="equidistantPreserveStart"
+              minTickGap={plot.isCategorical ? 8 : X_AXIS.minTickGap}
+            />
           )}
           {axes.map((measure, axis) => {
             const scale = {
               type: 'number',
+              niceTicks: 'snap125',
               tickFormatter: (value: number) => formatMeasure(value, measure, 'short'),
             } as const;
             return sideways ? (

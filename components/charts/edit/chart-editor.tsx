@@ -175,7 +175,7 @@ function Preview({ chart, dataset }: { chart: Chart; dataset: SavedDataset }): R
   const answer = useAnswer(missing ? null : query);
   if (!missing) return <AnswerCard heading="Preview" chart={{ ...chart, query }} dataset={dataset} answer={answer} />;
   return (
-    <Card title="Preview" className="h-88">
+    <Card title="Preview" className="h-94">
       <EmptyState title={missing} className="h-full" />
     </Card>
   );

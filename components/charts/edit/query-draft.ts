@@ -56,5 +56,6 @@ export function unfinished({ measures, filters }: Pick<Query, 'measures' | 'filt
 export function suggestTitle({ measures, dimensions, time }: Query, fields: readonly Field[]): string {
   const groups = [...(time?.grain ? [time.grain] : []), ...dimensions.map((name) => labelOf(name, fields))];
   const what = measures.map((name) => labelOf(name, fields)).join(', ');
-  return (groups.length > 0 ? `${what} by ${groups.join(' and ')}` : what).slice(0, 200);
+  const title = groups.length > 0 ? `${what} by ${groups.join(' and ')}` : what;
+  return (title.charAt(0).toUpperCase() + title.slice(1)).slice(0, 200);
 }

@@ -21,13 +21,14 @@ interface QueryEditorProps {
 
 export function QueryEditor({ fields, value, onChange }: QueryEditorProps): ReactNode {
   const change = (part: Partial<Query>): void => onChange(changeQuery(value, part));
+  const measureFields = fields.filter(({ role }) => role === 'measure');
   const [order, ...laterOrders] = value.orderBy;
 
   return (
     <>
       <FieldPicker
         label="Measures"
-        fields={fields.filter(({ role }) => role === 'measure')}
+        fields={measureFields}
         value={value.measures}
         onChange={(measures) => change({ measures })}
       />
@@ -50,7 +51,11 @@ export function QueryEditor({ fields, value, onChange }: QueryEditorProps): Reac
         fields={fields}
         value={value.filters}
         onChange={(filters) => change({ filters })}
-        hint="A filter on a measure applies after aggregation."
+        hint={
+          value.filters.some(({ field }) => measureFields.some(({ name }) => name === field))
+            ? 'A filter on a measure applies after aggregation.'
+            : undefined
+        }
       />
       <div className="grid grid-cols-[5fr_5fr_3fr] gap-2">
         <Field label="Order by">

@@ -1,4 +1,5 @@
 import type { Grain } from '@/lib/datasets/query-schema';
+import type { Answer } from '@/lib/rollups/schema';
 
 // A bucket is wall-clock text in the answer's time zone. Treating it as UTC keeps the browser's own zone out of it.
 
@@ -49,4 +50,22 @@ export function formatBucket(bucket: string, grain: Grain, length: 'tick' | 'ful
     case 'year':
       return year;
   }
+}
+
+/** A bucket that is still filling looks like a fall, unless the reader is told. */
+export function openBucketNote(
+  { columns, rows, timezone }: Pick<Answer, 'columns' | 'rows' | 'timezone'>,
+  now: number,
+): string | null {
+  const { name = '', grain } = columns.find(({ role }) => role === 'bucket') ?? {};
+  if (!grain) return null;
+  // Swedish writes a time as the API does.
+  const clock = new Date(now).toLocaleString('sv-SE', { timeZone: timezone });
+  const latest = rows
+    .map((row) => row[name])
+    .filter((bucket) => typeof bucket === 'string')
+    .filter((bucket) => bucket <= clock)
+    .sort()
+    .at(-1);
+  return latest && shiftBucket(latest, grain, 1) > clock ? `The current ${grain} is not over yet.` : null;
 }
