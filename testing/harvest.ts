@@ -8,6 +8,12 @@ import type { useClickHouse } from './clickhouse';
 
 type Log = 'query_log' | 'query_views_log';
 
+interface HarvestOptions extends Partial<HarvestLimits> {
+  /** As if the views had always existed. */
+  ageless?: boolean;
+  flush?: boolean;
+}
+
 let databases = 0;
 
 /**
@@ -38,9 +44,9 @@ export async function watchedDatabase(clickhouse: ReturnType<typeof useClickHous
       await flush();
       await scanConnection(connection);
     },
-    /** The harvest alone, with other limits, or as if the views had always existed. */
-    async harvest({ ageless = false, ...limits }: Partial<HarvestLimits> & { ageless?: boolean } = {}) {
-      await flush();
+    /** The harvest without the rest of a scan. */
+    async harvest({ ageless = false, flush: flushes = true, ...limits }: HarvestOptions = {}) {
+      if (flushes) await flush();
       const warehouse = await warehouseOf(await getConnection(connection));
       const { snapshot, views } = await readCatalog(warehouse, [connection], []);
       return harvestLogs(
@@ -50,7 +56,7 @@ export async function watchedDatabase(clickhouse: ReturnType<typeof useClickHous
           snapshot,
           views: views.map((v) => (ageless ? { ...v, definedAt: 0 } : v)),
         },
-        { maxRows: 100_000, maxShapes: 1000, ...limits },
+        { maxRows: 100_000, maxEntries: 10_000, maxShapes: 1000, ...limits },
       );
     },
     /** Logs a real query again at earlier times, each copy under an id of its own. */

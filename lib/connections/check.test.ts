@@ -15,7 +15,9 @@ function documented(heading: string): string[] {
 
 const MONITOR = documented('To monitor');
 const OPERATE = [...MONITOR, ...documented('To chart, refresh and build')];
-const oneShort = OPERATE.map((_, i) => [`short${i}`, { grants: OPERATE.toSpliced(i, 1) }] as const);
+// Any other grant on a database implies SHOW TABLES.
+const without = (i: number) => (i === 0 ? MONITOR : OPERATE).toSpliced(i, 1);
+const oneShort = OPERATE.map((_, i) => [`short${i}`, { grants: without(i) }] as const);
 
 const clickhouse = useClickHouse({
   users: {
@@ -80,8 +82,9 @@ describe('the documented grants', () => {
     expect(lacking(await check('operator'))).toEqual({});
   });
 
-  it.each(OPERATE.map((grant, i) => [grant, `short${i}`]))('are found wanting without %s', async (_, user) => {
-    expect(Object.values(lacking(await check(user, { databases: ['shop'] })))).not.toEqual([]);
+  it.each(OPERATE.map((grant, i) => [grant, `short${i}`]))('are found wanting without %s', async (grant, user) => {
+    const statements = Object.values(lacking(await check(user, { databases: ['shop'] }))).flat();
+    expect(statements).toContain(`${grant} TO ${user}`);
   });
 
   it('are enough to refresh a view, and to build and update a rollup', async () => {

@@ -1,12 +1,15 @@
 import { getConnection } from '@/lib/connections/connections';
-import { listRuns, requireRunsOf } from '@/lib/monitor/runs/list';
+import { hasRuns, listRuns } from '@/lib/monitor/runs/list';
 import { runTimeline } from '@/lib/monitor/runs/timeline';
+import { requireView } from '@/lib/monitor/stored-view';
 import { api } from '../implement';
 
 export const runsRouter = {
   ofView: api.runs.ofView.handler(async ({ input: { connection, id, ...filter } }) => {
-    await requireRunsOf(connection, id);
-    return listRuns(connection, { ...filter, view: id });
+    const page = await listRuns(connection, { ...filter, view: id });
+    // A view has runs before a scan has listed it, and after it was dropped.
+    if (page.runs.length === 0 && !(await hasRuns(connection, id))) await requireView(connection, id);
+    return page;
   }),
 
   list: api.runs.list.handler(async ({ input: { connection, ...filter } }) => {

@@ -34,35 +34,57 @@ export function slotOf({ windows, detailFrom }: LogSlice, cuts: readonly number[
     roundDown(${LOGGED_AT}, ${param(starts, 'Array(Int64)')}))`;
 }
 
+/** A log, and what makes a row of it a new entry in its minute or hour. */
+export interface LogSource {
+  log: LogName;
+  entryKey: Sql;
+}
+
 export interface ExtentRequest {
   /** Where the next step forward starts; null for none. */
   after: number | null;
   /** Where the next step backward starts; null for none. */
   before: number | null;
+  detailFrom: number;
   maxRows: number;
+  maxEntries: number;
 }
 
+type ExtentRow = { now: number } & Record<'first' | 'last' | 'forward' | 'backward', number[]>;
+
 /** Reads in key order, and so about `maxRows` rows in each direction at most, however large the log is. */
-export async function readLogExtent(warehouse: Warehouse, log: LogName, request: ExtentRequest): Promise<LogExtent> {
-  const { after, before, maxRows } = request;
-  const nth = (where: Sql, direction: Sql, offset: number): Sql => sql`(
-    SELECT groupArray(toFloat64(at)) FROM (
-      SELECT ${LOGGED_AT} AS at FROM system.${identifier(log)} WHERE ${where}
-      ORDER BY event_date ${direction}, event_time ${direction}, event_time_microseconds ${direction}
-      LIMIT 1 OFFSET ${literal(offset)}))`;
-  const ahead = after === null ? sql`0` : sql`${notBefore(after)} AND at >= ${literal(after)}`;
-  const behind = before === null ? sql`0` : sql`${notAfter(before)} AND at < ${literal(before)}`;
-  const [row] = await warehouse.rows<{ now: number } & Record<'first' | 'last' | 'forward' | 'backward', number[]>>(
-    sql`SELECT toFloat64(toUnixTimestamp64Milli(now64(3))) AS now,
-          ${nth(sql`1`, sql`ASC`, 0)} AS first, ${nth(sql`1`, sql`DESC`, 0)} AS last,
-          ${nth(ahead, sql`ASC`, maxRows)} AS forward, ${nth(behind, sql`DESC`, maxRows)} AS backward`,
+export async function readLogExtent(
+  warehouse: Warehouse,
+  { log, entryKey }: LogSource,
+  { after, before, detailFrom, maxRows, maxEntries }: ExtentRequest,
+): Promise<LogExtent> {
+  const inOrder = (columns: Sql, where: Sql, direction: Sql): Sql =>
+    sql`SELECT ${columns} FROM system.${identifier(log)} WHERE ${where}
+        ORDER BY event_date ${direction}, event_time ${direction}, event_time_microseconds ${direction}`;
+  const timeOf = (select: Sql): Sql => sql`(SELECT groupArray(toFloat64(at)) FROM (${select}))`;
+  const time = sql`${LOGGED_AT} AS at`;
+  const edge = (direction: Sql): Sql => timeOf(sql`${inOrder(time, sql`1`, direction)} LIMIT 1`);
+  const limits = (where: Sql, direction: Sql): Sql => {
+    const entry = sql`cityHash64(${entryKey}, ${slotOf({ windows: [], detailFrom })}) AS entry`;
+    const entries = sql`SELECT at FROM (${inOrder(sql`${time}, ${entry}`, where, direction)} LIMIT ${literal(maxRows)})
+                        ORDER BY at ${direction} LIMIT 1 BY entry`;
+    return sql`arrayConcat(
+      ${timeOf(sql`${inOrder(time, where, direction)} LIMIT 1 OFFSET ${literal(maxRows)}`)},
+      ${timeOf(sql`${entries} LIMIT 1 OFFSET ${literal(maxEntries)}`)})`;
+  };
+  const none = sql`emptyArrayFloat64()`;
+  const [row] = await warehouse.rows<ExtentRow>(
+    sql`SELECT toFloat64(toUnixTimestamp64Milli(now64(3))) AS now, ${edge(sql`ASC`)} AS first, ${edge(sql`DESC`)} AS last,
+          ${after === null ? none : limits(sql`${notBefore(after)} AND at >= ${literal(after)}`, sql`ASC`)} AS forward,
+          ${before === null ? none : limits(sql`${notAfter(before)} AND at < ${literal(before)}`, sql`DESC`)} AS backward`,
     HARVEST,
   );
-  const [first, last] = [row?.first[0], row?.last[0]];
+  if (!row) throw new Error('The server gave no row about its log');
+  const [[first], [last]] = [row.first, row.last];
   return {
-    now: row?.now ?? 0,
+    now: row.now,
     rows: first === undefined || last === undefined ? null : { first, last },
-    forwardLimit: row?.forward[0] ?? null,
-    backwardLimit: row?.backward[0] ?? null,
+    forwardLimit: row.forward.length > 0 ? Math.min(...row.forward) : null,
+    backwardLimit: row.backward.length > 0 ? Math.max(...row.backward) : null,
   };
 }

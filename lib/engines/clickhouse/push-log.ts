@@ -3,8 +3,10 @@ import { sql } from '@/lib/sql/template';
 import type { LoggedPushes, LogSlice } from '../logs';
 import type { Warehouse } from '../warehouse';
 import { cleanServerError } from './errors';
-import { HARVEST, inSlice, LOGGED_AT, slotOf } from './log-slice';
+import { HARVEST, inSlice, LOGGED_AT, slotOf, type LogSource } from './log-slice';
 import { loggedTable } from './logged-names';
+
+export const PUSH_LOG: LogSource = { log: 'query_views_log', entryKey: sql`view_name` };
 
 type Row = Omit<LoggedPushes, 'view' | 'error' | 'blamed'> & { view: string; error: string };
 

@@ -2,9 +2,11 @@ import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { literal, sql } from '@/lib/sql/template';
 import type { LoggedReads, LogSlice } from '../logs';
 import { QUERY_ID_PREFIX, queryIdPrefix, type Warehouse } from '../warehouse';
-import { HARVEST, inSlice, LOGGED_AT, slotOf } from './log-slice';
+import { HARVEST, inSlice, LOGGED_AT, slotOf, type LogSource } from './log-slice';
 import { loggedParts, loggedTable, touchesAny } from './logged-names';
 import { IS_REFRESH, REFRESHED_VIEW } from './refresh-log';
+
+export const READ_LOG: LogSource = { log: 'query_log', entryKey: sql`if(query_kind = 'Select', tables, [])` };
 
 const MAX_TEXT = 20_000;
 

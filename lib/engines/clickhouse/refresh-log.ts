@@ -2,13 +2,15 @@ import { literal, sql } from '@/lib/sql/template';
 import type { LoggedRefresh, LogSlice } from '../logs';
 import type { Warehouse } from '../warehouse';
 import { cleanServerError } from './errors';
-import { HARVEST, inSlice, LOGGED_AT } from './log-slice';
+import { HARVEST, inSlice, LOGGED_AT, type LogSource } from './log-slice';
 import { loggedTable } from './logged-names';
 
 export const IS_REFRESH = sql`client_name = 'refreshable materialized view'`;
 
 /** The comment is "refresh of db.view", with " (attempt 2/3)" after it on a retry. */
 export const REFRESHED_VIEW = sql`substring(log_comment, length('refresh of ') + 1)`;
+
+export const REFRESH_LOG: LogSource = { log: 'query_log', entryKey: sql`if(${IS_REFRESH}, query_id, '')` };
 
 // QUERY_WAS_CANCELLED, QUERY_WAS_CANCELLED_BY_CLIENT
 const CANCELLED = [394, 735];

@@ -57,19 +57,21 @@ describe('a harvest', () => {
     expect(await db.counts()).toEqual(ofEach(3));
   });
 
-  it('works back through a large log in steps, as far as 35 days', async () => {
-    const db = await watch();
-    await db.repeat([...Array.from({ length: 400 }, (_, i) => (i + 1) * 2 * HOUR), 36 * DAY]);
-    await db.harvest({ ageless: true, maxRows: 300 });
-    const first = await db.counts();
-    expect(first.hits).toBeLessThan(300);
-    expect(first.inserts).toBeLessThan(310);
-    await expect.poll(() => db.harvest({ maxRows: 1000 }).then(db.counts)).toEqual(ofEach(401));
-    await db.harvest();
-    expect(await db.counts()).toEqual(ofEach(401));
-    const { views } = await api.usage.unused({ connection: db.connection });
-    expect(views).toMatchObject([{ id: db.id('nightly'), complete: true }]);
-  });
+  it.each(['maxRows', 'maxEntries'])(
+    'works back through a large log in steps of %s, as far as 35 days',
+    async (limit) => {
+      const db = await watch();
+      await db.repeat([...Array.from({ length: 400 }, (_, i) => (i + 1) * 2 * HOUR), 36 * DAY]);
+      await db.harvest({ ageless: true, [limit]: 300 });
+      const first = await db.counts();
+      for (const count of Object.values(first)) expect(count).toBeLessThan(310);
+      await expect.poll(() => db.harvest({ [limit]: 1000 }).then(db.counts)).toEqual(ofEach(401));
+      await db.harvest();
+      expect(await db.counts()).toEqual(ofEach(401));
+      const { views } = await api.usage.unused({ connection: db.connection });
+      expect(views).toMatchObject([{ id: db.id('nightly'), complete: true }]);
+    },
+  );
 
   it('catches up in steps when the log has grown a lot', async () => {
     const db = await watch();

@@ -5,7 +5,7 @@ import type { LastPush } from '../runs/last-push';
 import { harvestReads } from '../usage/harvest-reads';
 import type { Harvest, HarvestLimits } from './stream';
 
-const LIMITS: HarvestLimits = { maxRows: 500_000, maxShapes: 5000 };
+const LIMITS: HarvestLimits = { maxRows: 500_000, maxEntries: 5000, maxShapes: 5000 };
 
 export interface Harvested {
   notices: Notice[];

@@ -1,8 +1,7 @@
 import type { CatalogView } from '@/lib/catalog/view';
 import { isCodedError } from '@/lib/core/errors';
 import { logNotice } from '@/lib/engines/clickhouse/log-access';
-import { readLogExtent } from '@/lib/engines/clickhouse/log-slice';
-import type { LogName } from '@/lib/engines/logs';
+import { readLogExtent, type LogSource } from '@/lib/engines/clickhouse/log-slice';
 import type { Notice, Snapshot } from '@/lib/engines/snapshot';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import { Prisma } from '@/lib/store/generated/client';
@@ -17,6 +16,8 @@ export type StreamName = 'refreshes' | 'pushes' | 'reads';
 export interface HarvestLimits {
   /** Log rows in each direction. The rest waits for the next scan. */
   maxRows: number;
+  /** Runs or buckets to store, roughly, in each direction. */
+  maxEntries: number;
   /** Distinct query shapes that are examined for misses. */
   maxShapes: number;
 }
@@ -31,7 +32,7 @@ export interface Harvest {
 
 export interface Stream {
   name: StreamName;
-  log: LogName;
+  source: LogSource;
   /** How far back rows are wanted in full detail. */
   detailMs: number;
   /** Reads and stores the plan's windows. Doing so twice changes nothing. */
@@ -57,17 +58,18 @@ export async function harvestStream(harvest: Harvest, stream: Stream): Promise<N
   const { cursor } = await loadStream(connectionId, stream.name);
   const state: StreamState = { cursor, notice: null };
   try {
-    const extent = await readLogExtent(warehouse, stream.log, {
+    const extent = await readLogExtent(warehouse, stream.source, {
       after: cursor?.until ?? null,
       before: cursor ? cursor.backfillBefore : snapshot.now + DAY,
-      maxRows: limits.maxRows,
+      detailFrom: snapshot.now - stream.detailMs,
+      ...limits,
     });
     const plan = planHarvest(cursor, extent, stream.detailMs);
     if (plan && plan.windows.length > 0) state.notice = await stream.collect(plan);
     state.cursor = plan?.next ?? cursor;
   } catch (error) {
     if (!isCodedError(error)) throw error;
-    state.notice = logNotice(stream.log, error, warehouse.username);
+    state.notice = logNotice(stream.source.log, error, warehouse.username);
   }
   await saveStream(connectionId, stream.name, state);
   return state.notice;

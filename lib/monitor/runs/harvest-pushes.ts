@@ -1,5 +1,5 @@
 import { groupBy } from '@/lib/core/collections';
-import { readPushLog } from '@/lib/engines/clickhouse/push-log';
+import { PUSH_LOG, readPushLog } from '@/lib/engines/clickhouse/push-log';
 import type { LoggedPushes } from '@/lib/engines/logs';
 import type { Notice } from '@/lib/engines/snapshot';
 import { tableId } from '@/lib/sql/table-ref';
@@ -17,7 +17,7 @@ export async function harvestPushes(harvest: Harvest): Promise<Notice | null> {
   if (ids.size === 0) return clearNotice(connectionId, 'pushes');
   return harvestStream(harvest, {
     name: 'pushes',
-    log: 'query_views_log',
+    source: PUSH_LOG,
     detailMs: MINUTES_KEPT,
     collect: async (plan) => {
       const logged = (await readPushLog(warehouse, plan)).filter(({ view }) => ids.has(tableId(view)));

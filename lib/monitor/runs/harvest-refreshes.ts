@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { chunk, groupBy } from '@/lib/core/collections';
-import { readRefreshLog } from '@/lib/engines/clickhouse/refresh-log';
+import { readRefreshLog, REFRESH_LOG } from '@/lib/engines/clickhouse/refresh-log';
 import type { LoggedRefresh } from '@/lib/engines/logs';
 import type { Notice, RefreshStatus } from '@/lib/engines/snapshot';
 import { tableId } from '@/lib/sql/table-ref';
@@ -22,7 +22,7 @@ export async function harvestRefreshes(harvest: Harvest): Promise<Notice | null>
     ? clearNotice(connectionId, 'refreshes')
     : harvestStream(harvest, {
         name: 'refreshes',
-        log: 'query_log',
+        source: REFRESH_LOG,
         detailMs: REFRESHES_KEPT,
         collect: async (plan) => {
           const logged = (await readRefreshLog(warehouse, plan)).filter(({ view }) => ids.has(tableId(view)));

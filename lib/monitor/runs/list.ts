@@ -2,7 +2,6 @@ import { chunk } from '@/lib/core/collections';
 import { CodedError } from '@/lib/core/errors';
 import type { Prisma, Run as RunRow } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
-import { requireView } from '../stored-view';
 import { runSchema, type Run, type RunStatus } from './schema';
 
 export interface RunFilter {
@@ -17,11 +16,6 @@ export interface RunFilter {
 export interface RunPage {
   runs: Run[];
   nextCursor: string | null;
-}
-
-/** A view has runs before a scan has listed it, and after it was dropped. */
-export async function requireRunsOf(connectionId: string, viewId: string): Promise<void> {
-  if (!(await store().run.findFirst({ where: { connectionId, viewId } }))) await requireView(connectionId, viewId);
 }
 
 /** Newest first. The cursor is a place in that order, so it outlives the run that it came from. */
@@ -47,6 +41,10 @@ function olderThan(cursor: string): Prisma.RunWhereInput[] {
   }
   const at = new Date(Number(time));
   return [{ startedAt: { lte: at } }, { OR: [{ startedAt: { lt: at } }, { id: { lt: id } }] }];
+}
+
+export async function hasRuns(connectionId: string, viewId: string): Promise<boolean> {
+  return (await store().run.findFirst({ where: { connectionId, viewId }, select: { id: true } })) !== null;
 }
 
 /** The newest run of each view that is not queued, by view id. */

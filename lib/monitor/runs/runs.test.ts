@@ -12,8 +12,8 @@ const api = apiAs();
 
 type ClickHouse = ReturnType<typeof useClickHouse>;
 
-const refreshable = (name: string, select: string, retries = 0) =>
-  `CREATE MATERIALIZED VIEW db.${name} REFRESH AFTER 1 YEAR SETTINGS refresh_retries = ${retries} ENGINE = Memory EMPTY AS ${select}`;
+const refreshable = (name: string, select: string) =>
+  `CREATE MATERIALIZED VIEW db.${name} REFRESH AFTER 1 YEAR SETTINGS refresh_retries = 0 ENGINE = Memory EMPTY AS ${select}`;
 const incremental = (name: string, select: string) =>
   `CREATE MATERIALIZED VIEW db.${name} ENGINE = Memory AS ${select}`;
 const REJECTS_13 = "SELECT amount + throwIf(amount = 13, 'unlucky') AS checked FROM db.events";
@@ -63,14 +63,45 @@ describe('with the logs on', () => {
   });
 
   it('records each attempt of a failing refresh, without a stack trace', async () => {
-    const db = await watch(clickhouse, refreshable('checked', REJECTS_13, 1));
-    await db.insert(13);
-    await db.refresh('checked');
+    // Only a scheduled refresh is retried.
+    const db = await watch(
+      clickhouse,
+      'INSERT INTO db.events (amount) VALUES (13)',
+      `CREATE MATERIALIZED VIEW db.checked REFRESH AFTER 1 YEAR SETTINGS refresh_retries = 1 ENGINE = Memory AS ${REJECTS_13}`,
+    );
     await expect.poll(async () => (await db.runs('checked')).map(({ attempt }) => attempt)).toEqual([2, 1]);
     for (const { status, error } of await db.runs('checked')) {
       expect(status).toBe('failed');
       expect(error).toMatch(/^unlucky.*\(FUNCTION_THROW_IF_VALUE_IS_NON_ZERO\)$/);
     }
+  });
+
+  it('stores no secret that an error quotes', async () => {
+    const leaks = `SELECT throwIf(amount = 13, 'no login with password=hunter2') AS checked FROM db.events`;
+    const db = await watch(clickhouse, 'INSERT INTO db.events (amount) VALUES (13)', refreshable('whole', leaks));
+    await db.run(incremental('live', leaks));
+    await db.refresh('whole');
+    await expect(db.insert(13)).rejects.toThrow('hunter2');
+    const runs = [...(await db.runs('whole')), ...(await db.runs('live'))];
+    const masked = { error: expect.stringContaining('password=[HIDDEN]') };
+    expect(runs).toMatchObject([masked, masked]);
+    expect(JSON.stringify(runs)).not.toContain('hunter2');
+  });
+
+  it('ends with one run for each logged refresh, when scans race a view that refreshes every second', async () => {
+    const db = await watch(
+      clickhouse,
+      `CREATE MATERIALIZED VIEW db.busy REFRESH EVERY 1 SECOND SETTINGS refresh_retries = 0 APPEND ENGINE = Memory
+       AS SELECT sleep(0.2) + throwIf(toSecond(now()) % 2 = 0) AS slept`,
+    );
+    const list = async () => (await api.runs.list({ connection: db.connection })).runs;
+    await expect.poll(() => db.harvest({ flush: false }).then(list)).toSatisfy((runs: unknown[]) => runs.length > 4);
+    await db.run('SYSTEM STOP VIEW db.busy');
+    const logged = () =>
+      clickhouse.rows(`SELECT query_id AS queryId FROM system.query_log WHERE type != 'QueryStart'
+        AND log_comment = 'refresh of ${db.id('busy')}' ORDER BY event_time_microseconds DESC`);
+    const ids = (runs: { queryId?: unknown }[]) => runs.map(({ queryId }) => queryId).join();
+    await expect.poll(async () => ids(await db.runs('busy')) === ids(await logged())).toBe(true);
   });
 
   it('dates a refresh that failed before its query began', async () => {

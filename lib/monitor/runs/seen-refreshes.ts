@@ -29,11 +29,15 @@ const SECOND = 1000;
 /** A failure is logged before its temporary table is dropped, and shown after. */
 const CLEAN_UP = 5 * SECOND;
 
+/** A logged start is an end less a duration, each cut to the millisecond. */
+const ROUNDING = 2;
+
 const endOf = ({ startedAt, durationMs }: Refresh): number => startedAt + (durationMs ?? 0);
 
 export function isTwin(seen: Refresh, logged: Refresh): boolean {
   if ((seen.status === 'succeeded') !== (logged.status === 'succeeded')) return false;
-  if (seen.status === 'succeeded') return logged.startedAt >= seen.startedAt && logged.startedAt < endOf(seen) + SECOND;
+  if (seen.status === 'succeeded')
+    return logged.startedAt >= seen.startedAt - ROUNDING && logged.startedAt < endOf(seen) + SECOND;
   return endOf(logged) >= endOf(seen) - CLEAN_UP && endOf(logged) < endOf(seen) + SECOND;
 }
 
@@ -58,7 +62,7 @@ export function unseenRefreshes(state: RefreshStatus, known: KnownRefreshes, ser
       error: 'ClickHouse restarted before this refresh was seen to end.',
     });
   }
-  if (lastSuccessAt && (lastSuccess?.startedAt ?? 0) < lastSuccessAt) {
+  if (lastSuccessAt && (lastSuccess?.startedAt ?? 0) < lastSuccessAt - ROUNDING) {
     // The counters are those of the latest attempt.
     const counters = isRunning || hasFailed ? {} : { readRows, writtenRows };
     unseen.push({

@@ -50,8 +50,7 @@ export function classifier(
     if (!reads.shape || near.length === 0 || reads.tables.some((table) => answered.has(table))) return [];
     const traits = traitsOf(reads.shape.text);
     const plainViews = reads.tables.flatMap((table) => plainViewQuery(definitions.get(table)) ?? []);
-    if (!traits.aggregates && !plainViews.some(aggregates)) return [];
-    if (plainViews.length === 0 && !namesAColumn(reads, traits, near)) return [];
+    if (!plainViews.some(aggregates) && !(traits.aggregates && namesAColumn(reads, traits, near))) return [];
     const tables = reads.tables.filter((id) => !isGenerated(id) && definitions.get(id)?.type !== 'plainView');
     return near.filter(({ offer }) => covers(offer, tables, reads, traits)).map(({ view }) => view.id);
   }

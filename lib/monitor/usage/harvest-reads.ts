@@ -1,5 +1,5 @@
 import { chunk, groupBy, sumBy, unique } from '@/lib/core/collections';
-import { readReadLog } from '@/lib/engines/clickhouse/read-log';
+import { READ_LOG, readReadLog } from '@/lib/engines/clickhouse/read-log';
 import type { LoggedReads } from '@/lib/engines/logs';
 import type { Notice } from '@/lib/engines/snapshot';
 import { maskLiterals } from '@/lib/sql/mask';
@@ -38,7 +38,7 @@ export async function harvestReads(harvest: Harvest): Promise<Notice | null> {
   if (views.length === 0) return clearNotice(connectionId, 'reads');
   return harvestStream(harvest, {
     name: 'reads',
-    log: 'query_log',
+    source: READ_LOG,
     detailMs: MINUTES_KEPT,
     collect: (plan) => countReads(harvest, plan, candidates, counted),
   });
