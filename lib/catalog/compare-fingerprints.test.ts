@@ -182,8 +182,8 @@ describe('losses that the table intends', () => {
     expect(await table.after(MERGE)).toEqual({ 1: 'merge-loss', 2: 'same' });
   });
 
-  test('expired rows are told from a dropped partition of the same table', async () => {
-    const table = await source({ columns: ', at DateTime DEFAULT now()', ttl: 'TTL at + INTERVAL 1 DAY' });
+  test.each(['', 'WHERE v >= 0'])('rows expired by TTL %s are told from a dropped partition', async (where) => {
+    const table = await source({ columns: ', at DateTime DEFAULT now()', ttl: `TTL at + INTERVAL 1 DAY ${where}` });
     await table.apply(
       'SYSTEM STOP MERGES $t',
       "INSERT INTO $t VALUES (1, 5, 0, '2020-01-01'), (3, 1, 0, '2020-01-01')",

@@ -1,11 +1,10 @@
 import { groupBy } from '@/lib/core/collections';
 import { digest } from '@/lib/core/digest';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
-import type { Fingerprint, LiveFingerprints, LivePartition, LiveTable } from '../fingerprint';
-import type { FingerprintRow, GuardedTable, PartitionRow, PolicyRow, ServerRow } from './fingerprint-statement';
+import type { LiveFingerprints, LiveTable } from '../fingerprint';
+import type { FingerprintRow, GuardedTable, PolicyRow, ServerRow } from './fingerprint-statement';
+import { livePartitions, type TableFacts } from './fingerprint-partitions';
 import { foldsRows, isShiftingFilter, numbersBlocksInKeeper, traitsOf, whyOpaque } from './table-traits';
-
-type TableFacts = Pick<Fingerprint, 'tableUuid' | 'definition' | 'policies' | 'serverStart' | 'mutating'>;
 
 const keyOf = (database: string, name: string): string => `${database}\0${name}`;
 
@@ -56,7 +55,10 @@ function liveTable(
   };
   const isShifting = policies.some(({ texts, numbers }) => numbers[0] === 1 && isShiftingFilter(texts[0]));
   const blindSpot = isShifting ? 'a row policy on it depends on the time or on other tables' : traits.blindSpot;
-  const partitions = rows.filter((row) => row.kind === 'partition').map((row) => livePartition(row, facts));
+  const partitions = livePartitions(
+    rows.filter((row) => row.kind === 'parts'),
+    facts,
+  );
   return {
     kind: 'partitioned',
     table,
@@ -73,59 +75,4 @@ function liveTable(
 
 function digestPolicies(policies: readonly PolicyRow[]): string {
   return policies.length === 0 ? '' : digest(policies.map(({ texts, numbers }) => digest([texts, numbers])).sort());
-}
-
-function livePartition({ texts: [id, value, hash], numbers }: PartitionRow, facts: TableFacts): LivePartition {
-  const [
-    rows,
-    minBlock,
-    maxBlock,
-    outerMinBlock,
-    outerMaxBlock,
-    coveredBlocks,
-    mutation,
-    halfMutated,
-    parts,
-    patchParts,
-    maskedParts,
-    levels,
-    smallestPartRows,
-    firstExpiry,
-    lastExpiry,
-    bytes,
-    modifiedAt,
-    insertedAt,
-    minTime,
-    maxTime,
-  ] = numbers;
-  return {
-    id,
-    value,
-    bytes,
-    modifiedAt: modifiedAt * 1000,
-    insertedAt: insertedAt === 0 ? null : insertedAt * 1000,
-    minTime: maxTime === 0 ? null : minTime * 1000,
-    maxTime: maxTime === 0 ? null : maxTime * 1000,
-    fingerprint: {
-      tableUuid: facts.tableUuid,
-      definition: facts.definition,
-      policies: facts.policies,
-      serverStart: facts.serverStart,
-      mutating: facts.mutating,
-      halfMutated: halfMutated === 1,
-      rows,
-      minBlock,
-      maxBlock,
-      outerBlocks: [outerMinBlock, outerMaxBlock],
-      coveredBlocks,
-      mutation,
-      hash,
-      parts,
-      patchParts,
-      maskedParts,
-      levels,
-      smallestPartRows,
-      expires: lastExpiry === 0 ? null : [firstExpiry, lastExpiry],
-    },
-  };
 }

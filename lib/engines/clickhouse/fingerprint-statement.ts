@@ -19,34 +19,39 @@ export type TableRow = Row<'table', [uuid: string, engine: string, createStateme
 export type MutationsRow = Row<'mutations', [], [unfinished: number]>;
 /** `tbl` is empty for a policy on a whole database. */
 export type PolicyRow = Row<'policy', [filter: string, scope: string], [appliesToUser: number]>;
-export type PartitionRow = Row<
-  'partition',
-  [id: string, value: string, hash: string],
-  [
-    rows: number,
-    minBlock: number,
-    maxBlock: number,
-    outerMinBlock: number,
-    outerMaxBlock: number,
-    coveredBlocks: number,
-    mutation: number,
-    halfMutated: number,
-    parts: number,
-    patchParts: number,
-    maskedParts: number,
-    levels: number,
-    smallestPartRows: number,
-    firstExpiry: number,
-    lastExpiry: number,
-    bytes: number,
-    modifiedAt: number,
-    insertedAt: number,
-    minTime: number,
-    maxTime: number,
-  ]
->;
+/** The parts of one partition that have rows, or those that have none. `figures` is a JSON array, as `PART_FIGURES`. */
+export type PartsRow = Row<'parts', [partitionId: string, value: string, hash: string, figures: string], []>;
 
-export type FingerprintRow = ServerRow | TableRow | MutationsRow | PolicyRow | PartitionRow;
+export type FingerprintRow = ServerRow | TableRow | MutationsRow | PolicyRow | PartsRow;
+
+/** Times are in epoch seconds, and 0 when there is none. Analysing these is most of the statement's cost. */
+export const PART_FIGURES = {
+  parts: sql`count()`,
+  rows: sql`sum(rows)`,
+  smallestPartRows: sql`min(rows)`,
+  minBlock: sql`min(min_block_number)`,
+  maxBlock: sql`max(max_block_number)`,
+  blocksBeyondFirst: sql`sum(max_block_number - min_block_number)`,
+  minVersion: sql`min(data_version)`,
+  maxVersion: sql`max(data_version)`,
+  // An unmutated part's version is its first block.
+  mutation: sql`maxIf(data_version, data_version != min_block_number)`,
+  maskedParts: sql`sum(has_lightweight_delete)`,
+  levels: sql`sum(level)`,
+  bytes: sql`sum(bytes_on_disk)`,
+  modifiedAt: sql`toUInt32(max(modification_time))`,
+  // Engines that fold rows do so on insert too, and write that part at level 1.
+  insertedAt: sql`toUInt32(maxIf(modification_time,
+    data_version = max_block_number AND level <= (engine LIKE '%ingMergeTree')))`,
+  minTime: sql`toUInt32(min(min_time))`,
+  maxTime: sql`toUInt32(max(max_time))`,
+  minDay: sql`toUInt16(min(min_date))`,
+  maxDay: sql`toUInt16(max(max_date))`,
+  firstExpiry: sql`toUInt32(min(delete_ttl_info_min))`,
+  lastExpiry: sql`toUInt32(max(delete_ttl_info_max))`,
+  firstExpiryWhere: sql`toUInt32(minArray(rows_where_ttl_info.min))`,
+  lastExpiryWhere: sql`toUInt32(maxArray(rows_where_ttl_info.max))`,
+};
 
 /**
  * Databases and names are matched apart, since only that is applied before parts are listed; so the answer may have
@@ -57,7 +62,12 @@ export function fingerprintStatement(tables: readonly TableRef[], denied: readon
   const isNamed = oneOf(tables.map(({ name }) => name));
   const wanted = sql`${inDatabases} AND ${isNamed(sql`table`)}`;
   const guarded: Record<GuardedTable, Sql> = {
-    parts: partitions(wanted),
+    parts: sql`
+      SELECT 'parts', database, table,
+        [partition_id, any(partition), hex(sum(sipHash64(hash_of_all_files))),
+          toJSONString((${joinSql(Object.values(PART_FIGURES))}))],
+        []
+      FROM system.parts WHERE active AND ${wanted} GROUP BY database, table, partition_id, rows > 0`,
     mutations: sql`
       SELECT 'mutations', database, table, [], [toFloat64(count())]
       FROM system.mutations WHERE ${wanted} AND NOT is_done GROUP BY database, table`,
@@ -89,48 +99,4 @@ function oneOf(values: readonly string[]): (column: Sql) => Sql {
   if (Buffer.byteLength(JSON.stringify(distinct)) > MAX_LIST_BYTES) return () => sql`1`;
   const list = param(distinct, 'Array(String)');
   return (column) => sql`${column} IN ${list}`;
-}
-
-/**
- * A patch part's partition is `patch-<32 hex digits>-<partition>`. An unmutated part's `data_version` is its first
- * block. Engines that fold rows do so on insert too, and write that part at level 1.
- */
-function partitions(wanted: Sql): Sql {
-  return sql`
-    WITH startsWith(partition_id, 'patch-') AS is_patch,
-      NOT is_patch AND rows > 0 AS is_data,
-      min_block_number = max_block_number AND level <= if(match(engine, '^(Replicated|Shared)?MergeTree$'), 0, 1) AS is_unmerged,
-      if(is_patch OR data_version != min_block_number, data_version, 0) AS mutated_by,
-      arrayFilter(time -> time > 0, arrayMap(time -> toUInt32(time), arrayConcat(
-        [delete_ttl_info_min, delete_ttl_info_max], rows_where_ttl_info.min, rows_where_ttl_info.max))) AS expiries
-    SELECT 'partition', database, table,
-      [
-        if(is_patch, substring(partition_id, 40), partition_id) AS base_partition,
-        anyIf(partition, is_data),
-        hex(sumIf(sipHash64(hash_of_all_files), rows > 0))
-      ],
-      CAST([
-        toInt64(sumIf(rows, is_data)),
-        minIf(min_block_number, is_data),
-        maxIf(max_block_number, is_data),
-        minIf(min_block_number, NOT is_patch),
-        maxIf(max_block_number, NOT is_patch),
-        sumIf(max_block_number - min_block_number + 1, is_data),
-        toInt64(maxIf(mutated_by, rows > 0)),
-        minIf(data_version, is_data) < maxIf(mutated_by, is_data),
-        toInt64(countIf(rows > 0)),
-        toInt64(countIf(is_patch)),
-        toInt64(countIf(is_data AND has_lightweight_delete)),
-        toInt64(sumIf(level, rows > 0)),
-        toInt64(minIf(rows, is_data)),
-        minIf(arrayMin(expiries), is_data),
-        maxIf(arrayMax(expiries), is_data),
-        toInt64(sum(bytes_on_disk)),
-        toUInt32(maxIf(modification_time, rows > 0)),
-        toUInt32(maxIf(modification_time, is_data AND is_unmerged AND mutated_by = 0)),
-        toInt64(minIf(greatest(toUInt32(min_time), toUInt16(min_date) * 86400), is_data)),
-        toInt64(maxIf(greatest(toUInt32(max_time), toUInt16(max_date) * 86400), is_data))
-      ] AS Array(Float64))
-    FROM system.parts WHERE active AND ${wanted}
-    GROUP BY database, table, base_partition HAVING countIf(is_data) > 0`;
 }
