@@ -12,7 +12,7 @@ const described = { title: z.string().min(1).max(200), description: z.string().m
 
 export const chartSchema = z.strictObject({ ...described, type: z.enum(CHART_TYPES), query: querySchema });
 
-export const heatSchema = z
+const heatSchema = z
   .object({
     queries: z.int(),
     hitRate: z.number().nullable().describe('The share that a rollup answered, wholly or in part'),

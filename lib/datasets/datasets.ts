@@ -14,7 +14,12 @@ export interface Versioned {
 
 const USERS = { charts: { select: { name: true } }, rollups: { select: { name: true } } } as const;
 
-const models = (): Map<string, { stamp: string; model: Model }> => shared('dataset-models', () => new Map());
+interface CachedModel {
+  stamp: string;
+  model: Model;
+}
+
+const models = (): Map<string, CachedModel> => shared('dataset-models', () => new Map<string, CachedModel>());
 
 export function modelOf(row: DatasetRow): Model {
   const stamp = `${row.version} ${row.updatedAt.getTime()}`;

@@ -70,13 +70,13 @@ const joinSchema = z.strictObject({
     .describe('Pairs that must be equal: one side from earlier tables, the other from this one'),
 });
 
-export const dimensionSchema = z.strictObject({
+const dimensionSchema = z.strictObject({
   sql: expression,
   epoch: z.enum(EPOCH_UNITS).optional().describe('For a time kept as an integer'),
   label,
 });
 
-export const measureSchema = z.strictObject({
+const measureSchema = z.strictObject({
   agg: z.enum(AGGREGATES).optional(),
   sql: expression.optional().describe('What is aggregated; a count without it counts rows'),
   where: expression.optional().describe('Only the rows for which this holds'),
@@ -104,7 +104,7 @@ export const datasetSchema = z.strictObject({
     .describe('Lets a rollup answer without the writes of at most this many seconds'),
 });
 
-export const VALUE_KINDS = ['time', 'number', 'string', 'boolean', 'array'] as const;
+const VALUE_KINDS = ['time', 'number', 'string', 'boolean', 'array'] as const;
 
 /** A field as the server typed it: what an editor or a chart needs to know. */
 export const fieldSchema = z.object({

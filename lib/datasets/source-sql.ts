@@ -38,7 +38,7 @@ const MERGES: Partial<Record<Part['agg'], string>> = {
   max: 'maxOrNull',
 };
 
-export function partSql({ agg, input, where, level }: Part): Sql {
+function partSql({ agg, input, where, level }: Part): Sql {
   const name = trustedSql(FUNCTIONS[agg] + (where ? 'If' : ''));
   const args = [input, where].filter((argument) => argument !== null).map(expressionSql);
   return sql`${name}${level === null ? NO_SQL : sql`(${literal(level)})`}(${joinSql(args)})`;

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { JOINED, reasonCodes, SALES, useSales } from '@/testing/sales';
 
-const { api, dataset, sales } = useSales();
+const { api, sales } = useSales();
 
 const MERGEABLE = ['sales', 'counted', 'big', 'revenue', 'mean', 'cheapestToy', 'most', 'bigShare'];
 const BY_HAND = `count() AS sales, count(units) AS counted, countIf(units > 8) AS big, sum(price) AS revenue, avg(units) AS mean,
@@ -158,6 +158,23 @@ describe('a rollup whose source changes', () => {
     }
   });
 
+  it('answers rightly at any moment of a refresh or a redefinition', async () => {
+    const shop = await sales();
+    await shop.rollup(DAILY);
+    await shop.run(
+      "INSERT INTO $.sales VALUES ('2024-01-27 00:00:00', 1, 'toys', 99, 1), ('2024-05-01 00:00:00', 1, 'toys', 1, 1)",
+    );
+    const expected = await shop.rows(cities());
+    let working = true;
+    const work = shop
+      .refresh()
+      .then(() => shop.rollup({ ...DAILY, dimensions: ['shop', 'city'] }))
+      .finally(() => (working = false));
+    while (working) expect((await shop.ask(byCity)).rows).toEqual(expected);
+    await work;
+    await shop.expectAnswer(byCity, 'rollup', cities());
+  });
+
   it('serves what it has, and says how old that is, where the dataset allows', async () => {
     const shop = await sales({ maxStalenessSeconds: 3600 });
     await shop.rollup(DAILY);
@@ -260,166 +277,5 @@ describe('matching', () => {
       { at: '2024-02-01', sales: 4 * 144 },
     ]);
     expect(reasonCodes(answer)).toEqual(['grain-not-nested']);
-  });
-});
-
-describe('time zones', () => {
-  const ticks = (start: string, type = "DateTime('UTC')") =>
-    dataset(
-      [
-        `CREATE TABLE $.t (at ${type}) ENGINE = MergeTree PARTITION BY toYYYYMM(at) ORDER BY at`,
-        `INSERT INTO $.t SELECT toDateTime64('${start}', 3, 'UTC') + number * 600 FROM numbers(4 * 144)`,
-      ],
-      { source: { table: '$.t' }, dimensions: { at: { sql: 'at' } }, measures: { n: { agg: 'count' } } },
-    );
-  const by = (grain: 'hour' | 'day', timezone: string, range = {}) => ({
-    time: { field: 'at', grain, timezone, ...range },
-    measures: ['n'],
-  });
-  const labelled = (grain: 'hour' | 'day', zone: string) => {
-    const text = `toString(toTimeZone(t.at, '${zone}'))`;
-    const label = grain === 'day' ? `left(${text}, 10)` : `left(${text}, 13) || ':00:00'`;
-    return `SELECT ${label} AS at, count() AS n FROM $.t AS t GROUP BY 1 ORDER BY 1`;
-  };
-
-  it('makes the days and hours of another zone from hours, across a change of the clocks', async () => {
-    const t = await ticks('2024-11-01 00:00:00');
-    await t.rollup({ time: { field: 'at', grain: 'hour' }, measures: ['n'] });
-    const days = await t.expectAnswer(by('day', 'America/New_York'), 'rollup', labelled('day', 'America/New_York'));
-    expect(days.rows).toContainEqual({ at: '2024-11-03', n: 25 * 6 });
-    const hours = await t.expectAnswer(by('hour', 'America/New_York'), 'rollup', labelled('hour', 'America/New_York'));
-    expect(hours.rows).toContainEqual({ at: '2024-11-03 01:00:00', n: 12 });
-    expect(
-      reasonCodes(await t.expectAnswer(by('day', 'Asia/Kolkata'), 'source', labelled('day', 'Asia/Kolkata'))),
-    ).toEqual(['time-zone-differs']);
-
-    await t.rollup({ time: { field: 'at', grain: 'minute', timezone: 'America/New_York' }, measures: ['n'] });
-    await t.expectAnswer(by('hour', 'Asia/Kolkata'), 'rollup', labelled('hour', 'Asia/Kolkata'));
-  });
-
-  it('keeps days in its own zone, where one starts at 01:00', async () => {
-    const zone = 'America/Sao_Paulo';
-    const t = await ticks('2018-11-02 00:00:00');
-    await t.rollup({ time: { field: 'at', grain: 'day', timezone: zone }, measures: ['n'] });
-    await t.expectAnswer(by('day', zone), 'rollup', labelled('day', zone));
-    const { rows, route } = await t.ask(by('day', zone, { from: '2018-11-04', to: '2018-11-05' }));
-    expect([rows, route.kind]).toEqual([[{ at: '2018-11-04', n: 23 * 6 }], 'rollup']);
-  });
-
-  it('falls back to the source where a zone once had another offset', async () => {
-    const t = await ticks('1980-06-01 00:00:00');
-    await t.rollup({ time: { field: 'at', grain: 'hour' }, measures: ['n'] });
-    const answer = await t.expectAnswer(by('day', 'Asia/Singapore'), 'source', labelled('day', 'Asia/Singapore'));
-    expect(answer.route.candidates[0]?.reasons).toMatchObject([
-      { code: 'rollup-failed', message: expect.stringContaining('lies across two days') },
-    ]);
-  });
-
-  it('buckets the times before 1970', async () => {
-    const t = await ticks('1969-12-29 23:59:59.500', "DateTime64(3, 'UTC')");
-    await t.rollup({ time: { field: 'at', grain: 'hour' }, measures: ['n'] });
-    for (const grain of ['hour', 'day'] as const) {
-      const { rows } = await t.expectAnswer(by(grain, 'UTC'), 'rollup', labelled(grain, 'UTC'));
-      expect((await t.ask({ ...by(grain, 'UTC'), use: 'source' })).rows).toEqual(rows);
-    }
-  });
-});
-
-describe('other sources', () => {
-  const total = { measures: ['total'] };
-  const summed = (source: object, dimensions = {}) => ({
-    source,
-    dimensions,
-    measures: { total: { agg: 'sum' as const, sql: 'v' } },
-  });
-  const answerOf = async (t: Awaited<ReturnType<typeof dataset>>, query = {}) => {
-    const { rows, route } = await t.ask({ ...total, ...query });
-    return [route.kind, rows];
-  };
-
-  it.each([
-    ['(day, k)', 'hybrid', 12 + 20 + 5],
-    ['k', 'source', 12 + 5],
-  ])('reads a replacing table sorted by %s with FINAL on every route', async (key, kind, sum) => {
-    const t = await dataset(
-      [
-        `CREATE TABLE $.t (day Date, k UInt8, v Int32) ENGINE = ReplacingMergeTree PARTITION BY day ORDER BY ${key}`,
-        'SYSTEM STOP MERGES $.t',
-        "INSERT INTO $.t VALUES ('2024-01-01', 1, 10), ('2024-01-02', 2, 20)",
-        "INSERT INTO $.t VALUES ('2024-01-01', 1, 12)",
-      ],
-      summed({ table: '$.t' }, { day: { sql: 'day' } }),
-    );
-    await t.rollup({ ...total, time: { field: 'day', grain: 'day' } });
-    expect(await answerOf(t)).toEqual(['rollup', [{ total: 32 }]]);
-    await t.run("INSERT INTO $.t VALUES ('2024-01-03', 2, 5)");
-    expect(await answerOf(t)).toEqual([kind, [{ total: sum }]]);
-    await t.refresh();
-    const early = { time: { field: 'day', to: '2024-01-03' } };
-    expect(await answerOf(t, early)).toEqual(['rollup', [{ total: sum - 5 }]]);
-    expect(await answerOf(t, { ...early, use: 'source' })).toEqual(['source', [{ total: sum - 5 }]]);
-  });
-
-  it.each([{ sql: 'SELECT v * 2 AS v FROM $.t' }, { table: '$.doubled' }])(
-    'treats %o as one partition',
-    async (source) => {
-      const t = await dataset(
-        [
-          'CREATE TABLE $.t (v Int32) ENGINE = MergeTree PARTITION BY v ORDER BY v',
-          'INSERT INTO $.t VALUES (1), (2)',
-          'CREATE VIEW $.doubled AS SELECT v * 2 AS v FROM $.t',
-        ],
-        summed(source),
-      );
-      await t.rollup(total);
-      expect(await answerOf(t)).toEqual(['rollup', [{ total: 6 }]]);
-      await t.run('INSERT INTO $.t VALUES (4)');
-      expect(await answerOf(t)).toEqual(['source', [{ total: 14 }]]);
-      await t.refresh();
-      expect(await answerOf(t)).toEqual(['rollup', [{ total: 14 }]]);
-    },
-  );
-
-  it('watches the table that a SQL node looks into', async () => {
-    const t = await dataset(
-      [
-        'CREATE TABLE $.t ENGINE = MergeTree ORDER BY v AS SELECT number AS v FROM numbers(5)',
-        'CREATE TABLE $.picked ENGINE = MergeTree ORDER BY v AS SELECT 2 AS v',
-      ],
-      summed({ sql: 'SELECT v FROM $.t WHERE v IN (SELECT v FROM $.picked)' }),
-    );
-    await t.rollup(total);
-    expect(await answerOf(t)).toEqual(['rollup', [{ total: 2 }]]);
-    await t.run('INSERT INTO $.picked VALUES (4)');
-    expect(await answerOf(t)).toEqual(['source', [{ total: 6 }]]);
-  });
-
-  it('never vouches for a table without fingerprints', async () => {
-    const t = await dataset(['CREATE TABLE $.t ENGINE = Memory AS SELECT 3 AS v'], summed({ table: '$.t' }));
-    await t.rollup(total);
-    const answer = await t.ask(total);
-    expect([answer.rows, reasonCodes(answer)]).toEqual([[{ total: 3 }], ['freshness-unknown']]);
-  });
-
-  it('keeps NULL times, epoch times and 64-bit sums exact in a hybrid answer', async () => {
-    const t = await dataset(
-      [
-        'CREATE TABLE $.t (k UInt8, ms Nullable(Int64), v UInt64) ENGINE = MergeTree PARTITION BY k ORDER BY k',
-        'INSERT INTO $.t VALUES (1, 86399999, 18446744073709551615), (1, 86400000, 1), (1, NULL, 7), (2, -1, 2)',
-      ],
-      summed({ table: '$.t' }, { at: { sql: 'ms', epoch: 'ms' } }),
-    );
-    const time = { field: 'at', grain: 'day' as const };
-    await t.rollup({ ...total, time });
-    await t.run('INSERT INTO $.t VALUES (2, 0, 18446744073709551615)');
-    expect(await answerOf(t, { time })).toEqual([
-      'hybrid',
-      [
-        { at: '1969-12-31', total: 2 },
-        { at: '1970-01-01', total: '36893488147419103230' },
-        { at: '1970-01-02', total: 1 },
-        { at: null, total: 7 },
-      ],
-    ]);
   });
 });

@@ -26,7 +26,7 @@ export const rollupSchema = z.strictObject({
   targetLagSeconds: z.int().min(0).max(31_536_000).optional(),
 });
 
-export const REASON_CODES = [
+const REASON_CODES = [
   'dimension-missing',
   'measure-missing',
   'measure-not-mergeable',
@@ -49,9 +49,9 @@ export const REASON_CODES = [
   'query-invalid',
 ] as const;
 
-export const reasonSchema = z.object({ code: z.enum(REASON_CODES), field: z.string().nullable(), message: z.string() });
+const reasonSchema = z.object({ code: z.enum(REASON_CODES), field: z.string().nullable(), message: z.string() });
 
-export const candidateSchema = z.object({
+const candidateSchema = z.object({
   rollup: z.string(),
   verdict: z.enum(['chosen', 'matches', 'rejected']),
   reasons: z.array(reasonSchema).describe('For the chosen rollup, why part of the answer came from the source'),
@@ -59,7 +59,7 @@ export const candidateSchema = z.object({
 
 export const ROUTE_KINDS = ['rollup', 'hybrid', 'source'] as const;
 
-export const routeSchema = z.object({
+const routeSchema = z.object({
   kind: z.enum(ROUTE_KINDS),
   rollup: z.string().nullable(),
   cached: z.boolean(),
@@ -109,7 +109,7 @@ export const previewInputSchema = rollupSchema.partial({ dataset: true, measures
   exact: z.boolean().default(false),
 });
 
-export const WARNING_CODES = ['nearly-source-size', 'unaligned-source', 'duplicate', 'read-only'] as const;
+const WARNING_CODES = ['nearly-source-size', 'unaligned-source', 'duplicate', 'read-only'] as const;
 
 export const previewSchema = z.object({
   rollup: rollupSchema,
