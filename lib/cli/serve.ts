@@ -8,6 +8,7 @@ import { applyFlagConnection } from '@/lib/connections/flag-connection';
 import { isCodedError } from '@/lib/core/errors';
 import { removeDemoFiles, startDemo, type Demo } from '@/lib/demo/demo';
 import { parseAddress } from '@/lib/engines/address';
+import { retentionDays } from '@/lib/monitor/retention';
 import { closeStore, openStore } from '@/lib/store/open';
 import { runWorker } from '@/lib/worker/worker';
 import { readEnvironment } from './environment';
@@ -25,6 +26,8 @@ const WIND_DOWN_MS = 3000;
 /** Settles after a signal to stop. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { secret, adminToken } = readEnvironment(process.env);
+  // Bad settings are refused before anything is started.
+  retentionDays();
   if (options.clickhouse !== undefined) parseAddress(options.clickhouse);
   const dataDir = path.resolve(options.dataDir);
   const http = await listen(options);

@@ -87,13 +87,15 @@ const top = (field: string, limit: number): Pick<ChartInput['query'], 'orderBy' 
   limit,
 });
 const departed = { field: 'departed' };
+// The data ends with six flights at today's first midnight, which would draw as a spike.
+const wholeDays = { ...departed, to: new Date().toISOString().slice(0, 10) };
 const last28Days = { field: 'time', last: '28d' };
 
 const FLIGHT_TILES: Tile[] = [
   ['flights', 4, 'Flights', 'number', { time: departed, measures: ['flights'] }],
   ['late-share', 4, 'Over 15 minutes late', 'number', { time: departed, measures: ['lateShare'] }],
   ['average-delay', 4, 'Average delay', 'number', { time: departed, measures: ['averageDelay'] }],
-  ['late-by-day', 8, 'Late flights by day', 'line', { time: { ...departed, grain: 'day' }, measures: ['lateShare'] }],
+  ['late-by-day', 8, 'Late flights by day', 'line', { time: { ...wholeDays, grain: 'day' }, measures: ['lateShare'] }],
   [
     'flights-by-distance',
     4,
