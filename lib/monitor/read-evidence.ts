@@ -83,15 +83,16 @@ export async function readEvidence(input: SurveyInput): Promise<Evidence> {
     failedSince.length > 0 ? readFailedPushes(warehouse, Math.min(...failedSince) - LOG_OVERLAP_MS) : [],
     failingSince.length > 0 ? readToleratedFailures(warehouse, Math.min(...failingSince)) : new Set<string>(),
   ]);
+  const lacks = (log: string): boolean => notices.some(({ code }) => code.startsWith(log));
   return {
     ...catalog,
     notices: [...catalog.notices, ...live.notices, ...notices, ...(partLog?.ok === false ? [partLog.notice] : [])],
     live,
     starts,
     partLog: partLog?.ok ? partLog.value : null,
-    hasLogs: exact && partLog?.ok !== false,
+    hasLogs: exact && partLog?.ok !== false && !lacks('query-log'),
     mutations,
-    pushes: notices.some(({ code }) => code.startsWith('query-views-log')) ? null : pushes,
+    pushes: lacks('query-views-log') ? null : pushes,
     failedPushes,
     tolerated,
     managed,

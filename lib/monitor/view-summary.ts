@@ -1,3 +1,4 @@
+import { laidOut } from '@/lib/sql/lay-out';
 import { store } from '@/lib/store/store';
 import { lastRuns } from './runs/list';
 import { HEALTHS, UNHEALTHY, type ViewDetail, type ViewSummary } from './schema';
@@ -43,11 +44,11 @@ export async function viewDetail(stored: StoredViews, viewId: string): Promise<V
     dependsOn,
     append,
     caveats: view.findings.caveats,
-    definition,
+    definition: laidOut(definition),
     // A view that was dropped and created again unchanged has no new version.
     definitions: versions
       .filter((version, i) => version.definition !== versions[i - 1]?.definition)
-      .map((version) => ({ definition: version.definition, seenAt: version.seenAt.toISOString() }))
+      .map((version) => ({ definition: laidOut(version.definition), seenAt: version.seenAt.toISOString() }))
       .reverse(),
     scan,
   };

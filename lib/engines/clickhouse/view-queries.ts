@@ -48,9 +48,9 @@ export async function readExactStarts(
   for (const { of, names, at } of rows) {
     for (const id of names.map((name) => tableId(loggedTable(name)))) {
       const request = wanted.get(id);
-      if (request?.of !== of || at < request.at - (of === 'creation' ? 1000 : 0) || at >= request.at + 2000) continue;
-      // The creation of the next view in a chain may name this one, and a later refresh supersedes an earlier one.
-      if (of === 'refresh' || !starts.has(id)) starts.set(id, at);
+      // A creation begins just before the time that it leaves, and a refresh's query just after.
+      const from = (request?.at ?? 0) - (of === 'creation' ? 1000 : 0);
+      if (request?.of === of && at >= from && at < from + 2000) starts.set(id, at);
     }
   }
   return starts;

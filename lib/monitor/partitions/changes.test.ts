@@ -1,6 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { useClickHouse } from '@/testing/clickhouse';
-import { api, incremental, refresh, refreshable, SETTINGS, SOURCE, TOTALS, watchedDatabase } from '@/testing/monitor';
+import { api, incremental, refresh, refreshable, SETTINGS, SOURCE, watchedDatabase } from '@/testing/monitor';
 import { useStore } from '@/testing/store';
 
 const clickhouse = useClickHouse();
@@ -12,67 +12,93 @@ const MERGE = 'OPTIMIZE TABLE $.t FINAL';
 
 // What happens, and the partitions that then differ in a refreshable and in an incremental view.
 const CHANGES: [string, string[], object, object][] = [
-  ['an insert', ['INSERT INTO $.t VALUES (2, 100, 1)'], { 't/2': 'changed' }, {}],
-  ['an insert that was merged', ['INSERT INTO $.t VALUES (2, 100, 1)', MERGE], { 't/2': 'changed' }, {}],
-  ['a new partition', ['INSERT INTO $.t VALUES (4, 100, 1)'], { 't/4': 'added' }, {}],
-  ['ALTER UPDATE', ['ALTER TABLE $.t UPDATE v = 0 WHERE k = 1'], { 't/2': 'changed' }, { 't/2': 'suspect' }],
-  ['ALTER DELETE', ['ALTER TABLE $.t DELETE WHERE k = 1'], { 't/2': 'changed' }, { 't/2': 'suspect' }],
-  [
-    'ALTER DELETE of a whole partition',
-    ['ALTER TABLE $.t DELETE WHERE p = 2'],
-    { 't/2': 'dropped' },
-    { 't/2': 'suspect' },
-  ],
-  ['a lightweight delete', ['DELETE FROM $.t WHERE k = 1'], { 't/2': 'changed' }, { 't/2': 'suspect' }],
-  ['a lightweight update', ['UPDATE $.t SET v = 0 WHERE k = 1'], { 't/2': 'changed' }, { 't/2': 'suspect' }],
-  ['DROP PARTITION', ['ALTER TABLE $.t DROP PARTITION 2'], { 't/2': 'dropped' }, { 't/2': 'suspect' }],
+  ['an insert', ['INSERT INTO $.t VALUES (2, 100, 1)'], { 2: 'changed' }, {}],
+  ['an insert that was merged', ['INSERT INTO $.t VALUES (2, 100, 1)', MERGE], { 2: 'changed' }, {}],
+  ['a new partition', ['INSERT INTO $.t VALUES (4, 100, 1)'], { 4: 'added' }, {}],
+  ['ALTER UPDATE', ['ALTER TABLE $.t UPDATE v = 0 WHERE k = 1'], { 2: 'changed' }, { 2: 'suspect' }],
+  ['ALTER DELETE', ['ALTER TABLE $.t DELETE WHERE k = 1'], { 2: 'changed' }, { 2: 'suspect' }],
+  ['ALTER DELETE of a whole partition', ['ALTER TABLE $.t DELETE WHERE p = 2'], { 2: 'dropped' }, { 2: 'suspect' }],
+  ['a lightweight delete', ['DELETE FROM $.t WHERE k = 1'], { 2: 'changed' }, { 2: 'suspect' }],
+  ['a lightweight update', ['UPDATE $.t SET v = 0 WHERE k = 1'], { 2: 'changed' }, { 2: 'suspect' }],
+  ['DROP PARTITION', ['ALTER TABLE $.t DROP PARTITION 2'], { 2: 'dropped' }, { 2: 'suspect' }],
   [
     'a reload of as many rows',
     ['ALTER TABLE $.t DROP PARTITION 2', 'INSERT INTO $.t SELECT 2, number, 0 FROM numbers(4)'],
-    { 't/2': 'changed' },
-    { 't/2': 'suspect' },
+    { 2: 'changed' },
+    { 2: 'suspect' },
   ],
   [
     'REPLACE PARTITION',
     [...STAGED, 'ALTER TABLE $.t REPLACE PARTITION 2 FROM $.staged'],
-    { 't/2': 'changed' },
-    { 't/2': 'suspect' },
+    { 2: 'changed' },
+    { 2: 'suspect' },
   ],
   [
     'ATTACH PARTITION',
     [...STAGED, 'ALTER TABLE $.t ATTACH PARTITION 2 FROM $.staged'],
-    { 't/2': 'changed' },
-    { 't/2': 'suspect' },
+    { 2: 'changed' },
+    { 2: 'suspect' },
   ],
   [
     'a delete in one partition beside an insert in another',
     ['INSERT INTO $.t VALUES (3, 100, 1)', 'ALTER TABLE $.t DELETE WHERE k = 1'],
-    { 't/2': 'changed', 't/3': 'changed' },
-    { 't/2': 'suspect' },
+    { 2: 'changed', 3: 'changed' },
+    { 2: 'suspect' },
   ],
   ['a merge', [MERGE], {}, {}],
   ['a merge and a mutation that matches no row', [MERGE, 'ALTER TABLE $.t DELETE WHERE k = 999'], {}, {}],
   ['a new index', ['ALTER TABLE $.t ADD INDEX i v TYPE minmax', 'ALTER TABLE $.t MATERIALIZE INDEX i'], {}, {}],
 ];
 
-describe.concurrent.each(CHANGES)('%s', (_, statements, inRefreshable, inIncremental) => {
-  test('shows alike between two scans and on first sight', async ({ expect }) => {
-    const db = await watch(SOURCE, incremental('i'), refreshable('r'));
-    await db.scan();
-    expect([(await db.view('r')).health, (await db.view('i')).health]).toEqual(['fresh', 'fresh']);
+describe('each kind of change', () => {
+  const seen: Record<string, object[]> = {};
 
-    await db.scan(statements);
-    expect([await db.unfresh('r'), await db.unfresh('i')]).toEqual([inRefreshable, inIncremental]);
-    expect((await db.view('r')).health).toBe(Object.keys(inRefreshable).length > 0 ? 'behind' : 'fresh');
-    expect((await db.view('i')).health).toBe(Object.keys(inIncremental).length > 0 ? 'stale' : 'fresh');
-
+  // Each case has tables of its own, so that all can share their scans.
+  beforeAll(async () => {
+    const db = await watch();
+    const inEveryCase = (statements: (change: string[]) => string[]) =>
+      Promise.all(
+        CHANGES.map(([, change], i) => db.run(statements(change).map((text) => text.replace(/\$\.\w+/g, `$&_${i}`)))),
+      );
+    async function look(stage: string) {
+      await db.scan();
+      const { views } = await api.views.list({ connection: db.connection });
+      const outcome = async (name: string) => ({
+        health: views.find((view) => view.name === name)?.health,
+        partitions: Object.fromEntries(
+          Object.entries(await db.unfresh(name)).map(([id, state]) => [id.split('/')[1], state]),
+        ),
+      });
+      seen[stage] = await Promise.all(CHANGES.map(async (_, i) => [await outcome(`r_${i}`), await outcome(`i_${i}`)]));
+    }
+    await inEveryCase(() => [...SOURCE, incremental('i'), ...refreshable('r')]);
+    await look('before');
+    await inEveryCase((change) => change);
+    await look('after');
     await db.forget();
-    await db.scan();
-    expect([await db.unfresh('r'), await db.unfresh('i')]).toEqual([inRefreshable, inIncremental]);
+    await look('firstSight');
+    await inEveryCase(() => refresh('r'));
+    await look('refreshed');
+  });
 
-    await db.scan(refresh('r'));
-    expect(await db.view('r')).toMatchObject({ health: 'fresh', lagSeconds: 0, stalePartitions: 0 });
-    expect(await db.unfresh('i')).toEqual(inIncremental);
+  const outcome = (partitions: object, health: string) => ({
+    health: Object.keys(partitions).length > 0 ? health : 'fresh',
+    partitions,
+  });
+  const FRESH = outcome({}, 'fresh');
+
+  describe.each(
+    CHANGES.map(([title, , r, i], index) => [title, index, outcome(r, 'behind'), outcome(i, 'stale')] as const),
+  )('%s', (_, index, inRefreshable, inIncremental) => {
+    test('shows between two scans', () => {
+      expect(seen.before[index]).toEqual([FRESH, FRESH]);
+      expect(seen.after[index]).toEqual([inRefreshable, inIncremental]);
+    });
+
+    test('shows on first sight', () => expect(seen.firstSight[index]).toEqual([inRefreshable, inIncremental]));
+
+    test('is cleared by a refresh only in the refreshable view', () =>
+      expect(seen.refreshed[index]).toEqual([FRESH, inIncremental]));
   });
 });
 
@@ -233,7 +259,7 @@ describe('an incremental view', () => {
     const db = await watch(SOURCE, incremental());
     await db.scan('ALTER TABLE $.t DROP PARTITION 2');
     expect((await db.view()).health).toBe('stale');
-    await db.scan('DROP VIEW $.v', incremental('v', TOTALS));
+    await db.scan('DROP VIEW $.v', incremental());
     expect((await db.view()).health).toBe('fresh');
   });
 });

@@ -1,7 +1,7 @@
 import type { CatalogView } from '@/lib/catalog/view';
 import { groupBy } from '@/lib/core/collections';
 import type { PartitionState } from '../schema';
-import { describeKinds, LOG_DELAY_MS, partitionKey, placeOf, type Change } from './change';
+import { describeKinds, LOG_DELAY_MS, partitionKey, placeOf, type Change, type ChangeKind } from './change';
 import type { Observation } from './observe';
 import { followedSources, isOutsideWindow, type FollowedSource, type Tracking } from './track';
 
@@ -16,6 +16,8 @@ export interface Diff {
   /** Kept here because a dropped partition has it nowhere else. */
   firstTime: number | null;
   reason: string;
+  /** The partition of a managed view's table that holds its rows. */
+  pack?: string;
 }
 
 export interface DiffContext {
@@ -70,7 +72,7 @@ function diffOf(changes: readonly Change[], source: FollowedSource, context: Dif
     shown.length > 0
       ? describeKinds(new Set(shown.map(({ kind }) => kind)))
       : 'parts were rewritten, perhaps only by a merge';
-  const isAdded = sure.some(({ opens }) => opens) && !sure.some(({ kind }) => kind === 'removal' || kind === 'replace');
+  const isAdded = wasAdded(sure);
   const lack = {
     ...place,
     since: Math.min(...sure.map(({ since, origin }) => Math.min(since, origin ?? since))),
@@ -88,6 +90,15 @@ function diffOf(changes: readonly Change[], source: FollowedSource, context: Dif
   }
   const exists = observations.get(table)?.partitions.has(partitionId) ?? true;
   return { ...lack, state: exists ? (isAdded ? 'added' : 'changed') : 'dropped', reason: `In ${table}, ${what}` };
+}
+
+/** The log has the same entry for a partition that was attached and for one that was replaced. */
+function wasAdded(changes: readonly Change[]): boolean {
+  const has = (...kinds: ChangeKind[]): boolean => changes.some(({ kind }) => kinds.includes(kind));
+  const wasSeenAbsent = changes.some(({ rowsBefore }) => rowsBefore === 0);
+  return (
+    changes.some(({ opens }) => opens) && !has('removal', 'replace', 'recreate') && (wasSeenAbsent || !has('attach'))
+  );
 }
 
 function whyUndecided(changes: readonly Change[], context: DiffContext): string {

@@ -39,7 +39,7 @@ export async function listPartitions(connectionId: string, viewId: string): Prom
         rowsNow,
         since: instant(diff?.since ?? null),
         reason: diff?.reason ?? blind,
-        targetPartitions: profile.kind === 'managed' ? [partitionId] : null,
+        targetPartitions: diff?.pack === undefined ? null : [diff.pack],
       });
     }
   }

@@ -46,6 +46,7 @@ export function managedDiffs(input: ManagedInput): Diff[] {
       state,
       since: state === 'unknown' ? null : sinceOf(partition),
       rowsThen,
+      pack: partition.pack?.toString(),
       firstTime: observations.get(table)?.partitions.get(id)?.span?.[0] ?? null,
       reason: reason ?? `In ${table}, the partition was dropped`,
     };

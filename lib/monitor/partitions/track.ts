@@ -89,7 +89,7 @@ function newChanges(input: TrackingInput, { source, seen, logged }: Observation,
     return [...changesSince(source, from), ...logged, ...failed].filter(({ latest }) => latest >= from);
   }
   // With a run since the last scan, the rows which that scan counted are not those that the view was built from.
-  const ranSince = view.kind === 'refreshable' && start !== known.start && start.reported !== known.start.reported;
+  const ranSince = view.kind === 'refreshable' && start.reported !== known.start.reported;
   const origin = origins.get(source.id);
   return [
     ...seen.map((change) => ({ ...change, origin, rowsBefore: ranSince ? null : change.rowsBefore })),
