@@ -6,7 +6,7 @@ import { ROUTE_KINDS } from '@/lib/rollups/schema';
 export const CHART_TYPES = ['line', 'area', 'bar', 'pie', 'number', 'table'] as const;
 
 export const HEAT_DAYS = 7;
-export const DASHBOARD_COLUMNS = 12;
+const DASHBOARD_COLUMNS = 12;
 
 const described = { title: z.string().min(1).max(200), description: z.string().max(2000).optional() };
 
