@@ -1,12 +1,14 @@
 import { describe, expect, it } from 'vitest';
+import { readCatalog } from '@/lib/catalog/read-catalog';
 import { store } from '@/lib/store/store';
 import { apiAs } from '@/testing/api';
 import { useClickHouse } from '@/testing/clickhouse';
 import { watchedDatabase } from '@/testing/harvest';
 import { useStore } from '@/testing/store';
+import { harvestLogs } from './harvest';
 import { pruneHarvest } from './prune';
 
-const clickhouse = useClickHouse();
+const clickhouse = useClickHouse({ users: { unlogged: { settings: { log_queries: 0 } } } });
 useStore();
 const api = apiAs();
 
@@ -24,15 +26,19 @@ async function watch() {
   );
   const { connection } = db;
   await db.insert(1, { query_id: connection });
-  await db.send('SELECT * FROM db.live', { query_id: connection });
-  await db.send(BY_KIND, { query_id: connection });
+  await db.send('SELECT * FROM db.live', { query_id: `${connection}-hit` });
+  await db.send(BY_KIND, { query_id: `${connection}-miss` });
   await db.run('SYSTEM REFRESH VIEW db.nightly', 'SYSTEM WAIT VIEW db.nightly');
   return {
     ...db,
     async repeat(secondsAgo: number[]) {
       await db.backdate('query_views_log', `initial_query_id = '${connection}'`, secondsAgo);
       const refresh = `log_comment = 'refresh of ${db.id('nightly')}' AND length(query_id) = 36`;
-      await db.backdate('query_log', `query_id = '${connection}' OR (${refresh})`, secondsAgo);
+      await db.backdate(
+        'query_log',
+        `query_id IN ('${connection}-hit', '${connection}-miss') OR (${refresh})`,
+        secondsAgo,
+      );
     },
     async counts() {
       const { hits, misses } = await api.usage.summary({ connection, ...YEAR });
@@ -99,6 +105,17 @@ describe('a harvest', () => {
     expect(await queriesOfAHarvest()).toBe(6);
     for (let i = 0; i < 10; i++) await db.run(`CREATE MATERIALIZED VIEW db.v${i} ENGINE = Memory AS ${BY_KIND}`);
     expect(await queriesOfAHarvest()).toBe(6);
+  });
+
+  it('gives notice of a log that has stopped growing', async () => {
+    const { connection } = await watch();
+    const warehouse = clickhouse.warehouse('unlogged');
+    const { snapshot, views } = await readCatalog(warehouse, [connection], []);
+    const noticesAt = async (now: number) =>
+      (await harvestLogs({ connectionId: connection, warehouse, snapshot: { ...snapshot, now }, views })).notices;
+    await clickhouse.send('SYSTEM FLUSH LOGS', { log_queries: '0' });
+    expect(await noticesAt(snapshot.now)).toEqual([]);
+    await expect.poll(() => noticesAt(snapshot.now + HOUR * 1000)).toMatchObject([{ code: 'query-log-quiet' }]);
   });
 
   it('calls a view unused when its last read is older than the period', async () => {

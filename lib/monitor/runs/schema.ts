@@ -3,8 +3,7 @@ import { noticeSchema } from '../schema';
 
 const instant = z.iso.datetime();
 
-export const RUN_STATUSES = ['queued', 'running', 'succeeded', 'failed', 'cancelled'] as const;
-export const runStatusSchema = z.enum(RUN_STATUSES);
+export const runStatusSchema = z.enum(['queued', 'running', 'succeeded', 'failed', 'cancelled']);
 
 export const runSchema = z.object({
   id: z.string(),
