@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test as base } from '@playwright/test';
+import { PASSWORD, testClickHouse } from '@/testing/clickhouse-server';
+import { expectAccessible } from './pages';
+import { startViewkeeper, type Viewkeeper } from './viewkeeper';
+
+let viewkeeper: Viewkeeper;
+const test = base.extend({ baseURL: ({ browserName: _ }, provide) => provide(viewkeeper.url) });
+
+// They share one demo, which the last of them removes.
+test.describe.configure({ mode: 'serial' });
+base.beforeAll(async () => void (viewkeeper = await startViewkeeper({})));
+base.afterAll(() => viewkeeper.dispose());
+
+test('the demo shows a guest its troubled views and its real flights', async ({ page }) => {
+  await page.goto('/');
+  const attention = page.getByRole('region', { name: 'Needs attention' }).getByRole('listitem');
+  await expect(attention.filter({ hasText: 'shop.discounts_daily' })).toContainText('Failing');
+  await expect(attention.filter({ hasText: 'shop.refunds_daily' })).toContainText('Paused');
+  await expect(attention.filter({ hasText: 'shop.revenue_daily_mv' })).toContainText('suspect');
+  await expect(page.getByRole('region', { name: 'Unused views' })).toContainText('air.distance_bands');
+
+  const { rows } = await viewkeeper.api('POST', '/query', { dataset: 'demo-flights', measures: ['flights'] });
+  expect(rows).toEqual([{ flights: 3_000_000 }]);
+});
+
+const VIEW_TABS = ['freshness', 'partitions', 'runs', 'usage', 'lineage', 'definition'];
+const PAGES = [
+  '/',
+  '/views',
+  ...VIEW_TABS.map((tab) => `/views/demo/shop.revenue_daily_mv?tab=${tab}`),
+  '/lineage',
+  '/runs',
+  '/dashboards',
+  '/dashboards/demo-flights',
+  '/dashboards/demo-shop',
+  '/charts/demo-late-by-day',
+  '/datasets',
+  '/datasets/demo-flights',
+  '/configurator?charts=demo-flights-by-state',
+  '/settings',
+];
+
+for (const colorScheme of ['light', 'dark'] as const) {
+  test(`every page loads without an error or an axe violation, in ${colorScheme}`, async ({ page }) => {
+    const errors: string[] = [];
+    page.on('pageerror', (error) => errors.push(error.message));
+    page.on('response', (response) => response.status() >= 400 && errors.push(response.url()));
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+    for (const address of PAGES) {
+      await test.step(address, async () => {
+        await page.goto(address);
+        await expectAccessible(page);
+      });
+    }
+    expect(errors).toEqual([]);
+  });
+}
+
+test('an admin connects their own ClickHouse beside the demo, then removes the demo', async ({ page }) => {
+  const clickhouse = testClickHouse();
+  await clickhouse.start();
+  try {
+    await page.goto(viewkeeper.signInLink);
+    await page.getByRole('link', { name: 'Connect your own ClickHouse' }).click();
+    const dialog = page.getByRole('dialog');
+    await dialog.getByRole('textbox', { name: 'Name' }).fill('production');
+    await dialog.getByRole('textbox', { name: 'Address' }).fill(new URL(clickhouse.address()).origin);
+    await dialog.getByRole('textbox', { name: 'User' }).fill('app');
+    await dialog.getByLabel('Password').fill('a wrong one');
+    await dialog.getByRole('button', { name: 'Test connection' }).click();
+    await expect(dialog).toContainText('refused the login of user "app"');
+    await dialog.getByLabel('Password').fill(PASSWORD);
+    await dialog.getByRole('button', { name: 'Save' }).click();
+    await expect(page.getByRole('row', { name: 'production' })).toContainText('Connected');
+
+    const asGuest = await fetch(`${viewkeeper.url}/api/v1/connections/production/views`);
+    expect(asGuest.status).toBe(401);
+
+    await page.getByRole('button', { name: 'Remove the demo' }).click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click();
+    await expect(page.getByRole('row', { name: 'The embedded ClickHouse' })).toBeHidden();
+    await expect.poll(() => existsSync(path.join(viewkeeper.dataDir, 'demo'))).toBe(false);
+  } finally {
+    await clickhouse.dispose();
+  }
+});

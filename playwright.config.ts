@@ -1,0 +1,21 @@
+import { defineConfig } from '@playwright/test';
+import { findBrowser } from './scripts/steps/browser.mjs';
+
+export default defineConfig({
+  testDir: 'e2e',
+  workers: 1,
+  reporter: 'list',
+  forbidOnly: true,
+  // Limits against a hang, not assertions of speed.
+  timeout: 240_000,
+  expect: { timeout: 60_000 },
+  use: {
+    viewport: { width: 1280, height: 800 },
+    actionTimeout: 60_000,
+    screenshot: 'only-on-failure',
+    launchOptions: {
+      executablePath: findBrowser(),
+      args: ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'],
+    },
+  },
+});
