@@ -74,7 +74,7 @@ export function traceSources(
       if (!derived) return;
     }
     // Plain views can be redefined into a cycle.
-    if (!definition || entered.has(role + id)) return;
+    if (entered.has(role + id)) return;
     entered.add(role + id);
     passages.set(id, ref);
     if (definition.type === 'dictionary') {

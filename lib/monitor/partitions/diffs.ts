@@ -65,7 +65,13 @@ function diffOf(changes: readonly Change[], source: FollowedSource, context: Dif
   const { table, partitionId } = oldest;
   const place = { table, partitionId, firstTime: oldest.span?.[0] ?? null };
   if (sure.length === 0)
-    return { ...place, state: 'unknown', since: null, rowsThen: null, reason: whyUndecided(counted, context) };
+    return {
+      ...place,
+      state: 'unknown',
+      since: null,
+      rowsThen: null,
+      reason: whyUndecided(counted, source.name, context),
+    };
 
   const shown = sure.filter(({ evidence }) => evidence !== 'doubt');
   const what =
@@ -82,14 +88,18 @@ function diffOf(changes: readonly Change[], source: FollowedSource, context: Dif
     return {
       ...lack,
       state: 'suspect',
-      reason: `In ${source.role === 'lookup' ? 'the joined table ' : ''}${table}, ${what}`,
+      reason: `In ${source.role === 'lookup' ? 'the joined table ' : ''}${source.name}, ${what}`,
     };
   }
   if (sure.some(isStranded)) {
-    return { ...lack, state: 'suspect', reason: `In ${table}, ${what} outside the recent window that a refresh reads` };
+    return {
+      ...lack,
+      state: 'suspect',
+      reason: `In ${source.name}, ${what} outside the recent window that a refresh reads`,
+    };
   }
   const exists = observations.get(table)?.partitions.has(partitionId) ?? true;
-  return { ...lack, state: exists ? (isAdded ? 'added' : 'changed') : 'dropped', reason: `In ${table}, ${what}` };
+  return { ...lack, state: exists ? (isAdded ? 'added' : 'changed') : 'dropped', reason: `In ${source.name}, ${what}` };
 }
 
 /** The log has the same entry for a partition that was attached and for one that was replaced. */
@@ -101,13 +111,12 @@ function wasAdded(changes: readonly Change[]): boolean {
   );
 }
 
-function whyUndecided(changes: readonly Change[], context: DiffContext): string {
-  const table = changes[0]?.table ?? '';
+function whyUndecided(changes: readonly Change[], name: string, context: DiffContext): string {
   if (changes.some((change) => awaitsLogs(change, context))) {
-    return `${table} has just changed, and the server's logs do not yet show whether the view has that change`;
+    return `${name} has just changed, and the server's logs do not yet show whether the view has that change`;
   }
-  if (context.tracking.start.reported === null) return `When the view last read ${table} is not known`;
+  if (context.tracking.start.reported === null) return `When the view last read ${name} is not known`;
   return changes.every(({ evidence }) => evidence === 'doubt')
-    ? `Parts of ${table} were written after the last refresh began, perhaps only by a merge`
-    : `${table} changed about when the last refresh began, and no log tells which came first`;
+    ? `Parts of ${name} were written after the last refresh began, perhaps only by a merge`
+    : `${name} changed about when the last refresh began, and no log tells which came first`;
 }

@@ -24,6 +24,8 @@ export interface Tracking {
 /** A source with parts, under the id of the table that has them. */
 export interface FollowedSource extends Pick<Source, 'role' | 'windowSeconds'> {
   id: string;
+  /** As the definition has it: a view's own name says more than that of its inner table. */
+  name: string;
 }
 
 export interface TrackingInput {
@@ -41,10 +43,10 @@ export interface TrackingInput {
 
 export function followedSources({ sources, target }: CatalogView): FollowedSource[] {
   const followed = new Map<string, FollowedSource>();
-  for (const { table, role, windowSeconds } of sources) {
+  for (const { id: name, table, role, windowSeconds } of sources) {
     const id = table?.storage === 'parts' ? tableId(table) : null;
     // A view that reads its own target, to find where it left off, is never behind that.
-    if (id !== null && id !== target?.id && !followed.has(id)) followed.set(id, { id, role, windowSeconds });
+    if (id !== null && id !== target?.id && !followed.has(id)) followed.set(id, { id, name, role, windowSeconds });
   }
   return [...followed.values()];
 }
