@@ -6,8 +6,9 @@ interface Props {
   params: Promise<{ id: string }>;
 }
 
+// Next decodes the parameters for metadata, but not for the page.
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: decodeURIComponent((await params).id) };
+  return { title: (await params).id };
 }
 
 export default async function Page({ params }: Props): Promise<ReactNode> {
