@@ -7,7 +7,12 @@ import { assertRunning } from './runs';
 
 type Transaction = Prisma.TransactionClient;
 
-const cache = (): Map<string, { revision: number; ledger: Ledger }> => shared('ledgers', () => new Map());
+interface Cached {
+  revision: number;
+  ledger: Ledger;
+}
+
+const cache = (): Map<string, Cached> => shared('ledgers', () => new Map<string, Cached>());
 
 const EMPTY: PackContent = { own: null, members: {}, others: {} };
 

@@ -15,7 +15,7 @@ import { activeRuns, queueRun } from './runs';
 
 const POLL_MS = 100;
 
-export interface Requested {
+interface Requested {
   /** The run that brings the view up to date; null if it was already. */
   run: Run | null;
   /** Of the runs that were waited for. */

@@ -65,7 +65,7 @@ export async function cancelRuns(transaction: Transaction, where: Prisma.RunWher
   return runs;
 }
 
-export interface BuildStatus {
+interface BuildStatus {
   state: 'queued' | 'building' | 'ready' | 'failed';
   progress: number | null;
   error: string | null;

@@ -13,11 +13,11 @@ export const refreshPolicySchema = z
   .refine(
     ({ mode, everySeconds, cron }) => mode !== 'schedule' || (everySeconds === undefined) !== (cron === undefined),
     {
-      message: 'A schedule needs either "everySeconds" or "cron"',
+      error: 'A schedule needs either "everySeconds" or "cron"',
     },
   )
   .refine(({ mode, everySeconds, cron }) => mode === 'schedule' || (everySeconds === undefined && cron === undefined), {
-    message: '"everySeconds" and "cron" need the mode "schedule"',
+    error: '"everySeconds" and "cron" need the mode "schedule"',
   });
 
 export type RefreshPolicy = z.infer<typeof refreshPolicySchema>;

@@ -24,7 +24,7 @@ export function createStatements({ view, create, inspection }: Preparation): Sql
   ];
 }
 
-export interface StagingStatement {
+interface StagingStatement {
   statement: Sql;
   /** Its part in the run's progress. */
   weight: number;

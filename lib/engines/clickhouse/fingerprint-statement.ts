@@ -16,7 +16,7 @@ interface Row<Kind, Texts, Numbers> {
 
 export type ServerRow = Row<'server', [timeZone: string], [nowMs: number, startSeconds: number]>;
 export type TableRow = Row<'table', [uuid: string, engine: string, createStatement: string], []>;
-export type MutationsRow = Row<'mutations', [], [unfinished: number]>;
+type MutationsRow = Row<'mutations', [], [unfinished: number]>;
 /** `tbl` is empty for a policy on a whole database. */
 export type PolicyRow = Row<'policy', [filter: string, scope: string], [appliesToUser: number]>;
 /** The parts of one partition that have rows, or those that have none. `figures` is a JSON array, as `PART_FIGURES`. */

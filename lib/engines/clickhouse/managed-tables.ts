@@ -7,7 +7,7 @@ export const SOURCE_PARTITION = '_source_partition';
 const PACK = identifier('_pack');
 const SOURCE = identifier(SOURCE_PARTITION);
 
-export interface ListedTable {
+interface ListedTable {
   name: string;
   comment: string;
 }
@@ -40,7 +40,7 @@ export async function describeSelect(warehouse: Warehouse, select: Sql, settings
   return rows.map(({ name, type }) => ({ name, type }));
 }
 
-export interface StagedRows {
+interface StagedRows {
   pack: number;
   partition: string;
   rows: number;

@@ -7,7 +7,7 @@ const SYNTAX_ERROR = 62;
 const REFRESH_FAILED = 730;
 const WAIT_SECONDS = 3600;
 
-export interface RefreshState {
+interface RefreshState {
   stopped: boolean;
   /** Of the last attempt. */
   cancelled: boolean;
