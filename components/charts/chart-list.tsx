@@ -40,7 +40,7 @@ export function ChartList({ charts }: { charts: SavedChart[] }): ReactNode {
           <thead>
             <tr>
               <Th>Chart</Th>
-              <Th>Dataset</Th>
+              <Th className="max-sm:hidden">Dataset</Th>
               <Th>Last route</Th>
               <Th numeric>Queries</Th>
               <Th numeric>Mean time</Th>
@@ -61,7 +61,7 @@ export function ChartList({ charts }: { charts: SavedChart[] }): ReactNode {
                       {title}
                     </Link>
                   </Td>
-                  <Td className="whitespace-nowrap text-muted">{query.dataset}</Td>
+                  <Td className="whitespace-nowrap text-muted max-sm:hidden">{query.dataset}</Td>
                   <Td>{heat.lastRoute ? <RouteBadge kind={heat.lastRoute} /> : UNKNOWN}</Td>
                   <Td numeric>{formatNumber(heat.queries)}</Td>
                   <Td numeric>{formatMs(heat.meanMs)}</Td>

@@ -23,7 +23,6 @@ import { contract } from '@/lib/api/contract/contract';
 import type { SavedChart } from '@/lib/charts/schema';
 import type { SavedDataset } from '@/lib/datasets/schema';
 import type { SavedRollup } from '@/lib/rollups/schema';
-import { describeRefresh } from './refresh-fields';
 
 type State = SavedRollup['build']['state'];
 
@@ -66,7 +65,7 @@ function Building({ rollup }: { rollup: SavedRollup }): ReactNode {
       {runs.length > 0 ? (
         <RunQueue runs={runs} />
       ) : (
-        <Progress label={`Progress of ${rollup.id}`} share={rollup.build.progress} className="mx-4 my-6.5" />
+        <Progress label={`Progress of ${rollup.id}`} share={rollup.build.progress ?? 0} className="mx-4 my-6.5" />
       )}
     </Card>
   );
@@ -104,7 +103,7 @@ function Failed({ rollup: { name, connection, build } }: { rollup: SavedRollup }
 }
 
 function Built({ rollup, charts, datasets }: BuildProps): ReactNode {
-  const { connection, name, id, refresh } = rollup;
+  const { connection, name, id } = rollup;
   // The views are those of the last scan, which may be older than the build.
   const scan = useQuery(api.views.scan.queryOptions({ input: { connection }, ...ON_DEMAND }));
   const [chart] = charts;
@@ -128,8 +127,7 @@ function Built({ rollup, charts, datasets }: BuildProps): ReactNode {
           </div>
         }
       >
-        The charts that it covers now read {id}, with no change to them. Refresh:{' '}
-        {describeRefresh(refresh).toLowerCase()}.
+        The charts that it covers now read it, with no change to them.
       </Notice>
       <div className={cn('grid items-start gap-4', charts.length > 1 && 'md:grid-cols-2')}>
         {charts

@@ -203,7 +203,7 @@ function Covered({
   return (
     <div className="flex flex-col gap-2 px-4 py-3">
       <h3 className="text-xs font-medium">
-        Covers {formatNumber(covered.length)} of the dataset&apos;s {formatCount(coverage.length, 'chart')}
+        Charts covered: {formatNumber(covered.length)} of {formatNumber(coverage.length)}
       </h3>
       <ul aria-label="Charts covered" className="flex flex-wrap gap-x-4 gap-y-1 empty:hidden">
         {covered.map(({ chart }) => (

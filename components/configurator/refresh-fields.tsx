@@ -35,7 +35,7 @@ export function RefreshFields({
     <>
       <Field
         label="Refresh"
-        hint={value.mode !== 'onChange' && 'Until then, charts read what has changed from the source.'}
+        hint={value.mode !== 'onChange' && 'Between refreshes, charts read what has changed from the source.'}
       >
         <Select
           value={describeRefresh(value)}

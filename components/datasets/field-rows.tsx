@@ -214,7 +214,7 @@ function FieldRows<Definition extends { label?: string }>(props: FieldRowsProps<
               role="group"
               aria-label={name}
               aria-describedby={verdict.problem && `${problemId}-${field.id}`}
-              className={cn('grid grid-cols-2 items-center gap-1.5 *:min-w-0', grid)}
+              className={cn('relative grid grid-cols-2 items-center gap-1.5 *:min-w-0 max-lg:pr-8', grid)}
             >
               <Text
                 aria-label="Name"
@@ -236,6 +236,7 @@ function FieldRows<Definition extends { label?: string }>(props: FieldRowsProps<
                 size="sm"
                 icon={X}
                 aria-label={`Remove ${name}`}
+                className="top-0.5 right-0 max-lg:absolute"
                 onClick={() => onChange(value.toSpliced(index, 1))}
               />
               {verdict.problem && (

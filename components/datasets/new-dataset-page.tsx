@@ -98,7 +98,7 @@ function TablePicker({ onPick }: { onPick: (id: string) => void }): ReactNode {
                     <Table2 aria-hidden className="size-3.5 shrink-0 text-muted" />
                     <span className="min-w-0 flex-1 font-medium wrap-anywhere">{id}</span>{' '}
                     <span className="text-xs text-muted max-sm:hidden">{engine}</span>{' '}
-                    <span className="w-28 text-right text-xs text-muted tabular-nums">
+                    <span className="text-right text-xs text-muted tabular-nums sm:w-28">
                       {rows !== null && formatCount(rows, 'row')}
                     </span>
                     <ChevronRight aria-hidden className="size-3.5 shrink-0 text-muted" />

@@ -122,7 +122,7 @@ export function ConnectionDialog({
               {...bind('url')}
               disabled={isFromFlag}
               placeholder="https://clickhouse.example.com:8443"
-              onChange={({ target }) => edit(withAddress(draft, target.value))}
+              onChange={({ target }) => edit(withAddress(draft, target.value, saved))}
             />
           </Field>
           <Field label="User" error={shown.username}>

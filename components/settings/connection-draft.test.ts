@@ -16,8 +16,13 @@ test('an untouched form saves what was there, and sends no password', () => {
 });
 
 test('a new address never goes with the stored password, and keeps one that was typed', () => {
-  const moved = (draft) => inputOf(withAddress(draft, 'https://other.example.com'), saved).password;
+  const moved = (draft) => inputOf(withAddress(draft, 'https://other.example.com', saved), saved).password;
   expect([moved(draftOf(saved)), moved({ ...draftOf(saved), password: 'new' })]).toEqual(['', 'new']);
+});
+
+test('putting the address back keeps the stored password after all', () => {
+  const mistyped = withAddress(draftOf(saved), `${saved.url}x`, saved);
+  expect(inputOf(withAddress(mistyped, saved.url, saved), saved).password).toBeUndefined();
 });
 
 test('each problem is given for its field', () => {

@@ -85,6 +85,7 @@ export function problemsOf(draft: ConnectionDraft, saved: Connection | undefined
 }
 
 /** A stored password is never sent to another address, so changing the address asks for it again. */
-export function withAddress(draft: ConnectionDraft, url: string): ConnectionDraft {
-  return { ...draft, url, password: draft.password ?? '' };
+export function withAddress(draft: ConnectionDraft, url: string, saved: Connection | undefined): ConnectionDraft {
+  const untyped = url === saved?.url ? null : '';
+  return { ...draft, url, password: draft.password === null || draft.password === '' ? untyped : draft.password };
 }

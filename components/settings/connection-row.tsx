@@ -50,7 +50,7 @@ export function ConnectionRow({ connection, denial, onEdit }: ConnectionRowProps
         </div>
       </Td>
       <Td className="whitespace-nowrap">
-        {scan && <Badge {...SCANS[scan.status]} title={scan.error?.message} />}{' '}
+        {scan && <Badge {...SCANS[connection.paused ? 'paused' : scan.status]} title={scan.error?.message} />}{' '}
         {scan?.lastSuccessAt && (
           <span className="inline-block min-w-32 pl-1 text-xs text-muted">
             scanned <RelativeTime at={scan.lastSuccessAt} />

@@ -15,7 +15,7 @@ interface ConfirmDeleteProps {
   size?: 'sm' | 'md';
   disabledReason: string | null;
   remove: () => Promise<unknown>;
-  /** Leaves the page of what is gone. Without it, the page stays and reads its data again. */
+  /** Leaves the page of what is gone. */
   onGone?: () => void;
   /** What is lost and what stays. */
   children: ReactNode;
@@ -31,7 +31,10 @@ export function ConfirmDelete(props: ConfirmDeleteProps): ReactNode {
       setOpen(false);
       toast.success(`${verb}d ${what}`);
       onGone?.();
-      void queryClient.invalidateQueries({ refetchType: onGone ? 'none' : 'active' });
+      // Only the lists: asking for what was deleted would flash an error before it leaves the page.
+      void queryClient.invalidateQueries({
+        predicate: ({ queryKey: [path] }) => Array.isArray(path) && path.at(-1) === 'list',
+      });
     },
   });
 

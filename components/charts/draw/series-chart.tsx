@@ -4,8 +4,10 @@ import type { ReactNode } from 'react';
 import { Area, Bar, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis, type DotItemDotProps } from 'recharts';
 import { Legend } from '@/components/plot/legend';
 import { PlotTooltip } from '@/components/plot/plot-tooltip';
+import { isIsolated } from '@/components/plot/scales';
 import { BAR, BAR_TOOLTIP, GRID, LINE, LINE_TOOLTIP, MARGIN, X_AXIS, Y_AXIS } from '@/components/plot/style';
-import { standsAlone, type Point, type SeriesPlot } from '../prepare/series';
+import type { Point, SeriesPlot } from '../prepare/series';
+import { valueTicks } from '../prepare/ticks';
 import { formatMeasure } from '../prepare/values';
 import { Notes } from './notes';
 
@@ -56,9 +58,11 @@ export function SeriesChart({ type, title, plot }: SeriesChartProps): ReactNode 
             />
           )}
           {axes.map((measure, axis) => {
+            const ticks = valueTicks(plot, axis);
             const scale = {
               type: 'number',
-              niceTicks: 'snap125',
+              ticks,
+              domain: [Math.min(...ticks), Math.max(...ticks)] as [number, number],
               tickFormatter: (value: number) => formatMeasure(value, measure, 'short'),
             } as const;
             return sideways ? (
@@ -75,9 +79,10 @@ export function SeriesChart({ type, title, plot }: SeriesChartProps): ReactNode 
           />
           {series.map(({ label, colour, axis }, index) => {
             const mark = { name: label, yAxisId: axis, dataKey: `positions.${index}` };
+            const positions = points.map((point) => point.positions[index] ?? null);
             const stackId = isStacked ? 'whole' : undefined;
             const dot = ({ cx, cy, index: at }: DotItemDotProps): ReactNode =>
-              standsAlone(points, at, index) && <circle cx={cx} cy={cy} r={2.5} fill={colour} />;
+              isIsolated(positions, at) && <circle cx={cx} cy={cy} r={2.5} fill={colour} />;
             if (type === 'bar')
               return <Bar key={index} {...BAR} {...mark} stackId={stackId} fill={colour} radius={isStacked ? 0 : 2} />;
             if (type === 'line') return <Line key={index} {...LINE} {...mark} dot={dot} stroke={colour} />;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { answer, bucket, dimension, measure } from '@/testing/answers';
-import { prepareSeries, standsAlone } from './series';
+import { prepareSeries } from './series';
 
 const plot = (columns, rows, additive = []) => prepareSeries(answer(columns, rows), new Set(additive));
 const drawn = ({ points }) => points.map(({ tick, positions }) => [tick, ...positions]);
@@ -140,16 +140,4 @@ test('only the parts of one additive measure are stacked', () => {
 test('a big number is drawn as a double and keeps its digits for the tooltip', () => {
   const [point] = plot([measure('big'), measure('broken')], [['9007199254740993', 'nan']]).points;
   expect(point).toMatchObject({ positions: [9007199254740992, null], values: ['9007199254740993', 'nan'] });
-});
-
-test('a value between two gaps stands alone', () => {
-  const { points } = plot(
-    [bucket('day'), measure('n')],
-    [
-      ['2024-01-01', 1],
-      ['2024-01-03', 1],
-      ['2024-01-04', 1],
-    ],
-  );
-  expect(points.map((_, i) => standsAlone(points, i, 0))).toEqual([true, false, false, false]);
 });

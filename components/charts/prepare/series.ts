@@ -140,9 +140,3 @@ function stepsOf(
     notes.push(`Showing the first ${formatNumber(max)} of ${formatNumber(values.length)} values of ${across.label}.`);
   return { steps: values.slice(0, max).map((value) => ({ ...step(value), tick: formatGroup(value, across) })), notes };
 }
-
-/** A line needs two neighbours, so a value between two gaps would be invisible without a dot. */
-export function standsAlone(points: readonly Point[], index: number, series: number): boolean {
-  const has = (at: number): boolean => points[at]?.positions[series] != null;
-  return has(index) && !has(index - 1) && !has(index + 1);
-}
