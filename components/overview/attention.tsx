@@ -82,7 +82,7 @@ function Item({ view }: { view: ViewSummary }): ReactNode {
           <span className="text-xs text-muted tabular-nums sm:ml-auto">{harm.filter(Boolean).join(' · ')}</span>
         </div>
         <p className="line-clamp-2 wrap-anywhere">{view.reason}</p>
-        {view.nextStep && (
+        {view.nextStep && !view.lastKnownHealth && (
           <p className="flex gap-1.5 text-xs wrap-anywhere text-muted">
             <CornerDownRight aria-hidden className="mt-px size-3 shrink-0" />
             <span className="sr-only">Next step: </span>

@@ -26,7 +26,14 @@ export function Dialog({ open, onOpenChange, title, description, footer, wide, c
         <Radix.Overlay className={OVERLAY} />
         <Radix.Content
           {...(description ? {} : { 'aria-describedby': undefined })}
-          onOpenAutoFocus={() => (opener.current = document.activeElement)}
+          onOpenAutoFocus={(event) => {
+            opener.current = document.activeElement;
+            // Without a field, the focus would land on some button, and open its tooltip.
+            const content = event.currentTarget;
+            if (!(content instanceof HTMLElement) || content.querySelector('input, textarea, select')) return;
+            event.preventDefault();
+            content.focus();
+          }}
           onCloseAutoFocus={() => {
             if (opener.current instanceof HTMLElement) opener.current.focus();
           }}

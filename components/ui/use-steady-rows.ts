@@ -27,6 +27,8 @@ export function useSteadyRows<T>(latest: readonly T[], keyOf: (row: T) => string
 
   function hold(): void {
     setHeld(held ?? latest);
+    // Typing may be a search, whose result must show at once.
+    if (!held) window.addEventListener('keydown', release, { once: true });
     clearTimeout(timer.current);
     timer.current = setTimeout(release, HOLD_MS);
   }

@@ -38,7 +38,7 @@ export function RefreshButton({ view }: { view: ViewDetail }): ReactNode {
   const plan = useMutation({ mutationFn: () => client.refresh.view(target) });
   const run = useMutation({
     mutationFn: () => client.refresh.view({ ...target, confirm: true, wait: true }),
-    // Whoever closed the dialog, or left the page, still hears how it ended.
+    // Whoever closed the dialog still hears how it ended.
     onSuccess: (answer) => {
       if (open || answer.status === 'planned') return;
       const { tone, title } = OUTCOMES[answer.status];

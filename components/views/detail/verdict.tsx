@@ -43,7 +43,7 @@ export function Verdict({ view }: { view: ViewDetail }): ReactNode {
               Upstream cause: <ViewLink id={view.upstreamCause} className="link" />
             </p>
           )}
-          {view.nextStep && (
+          {view.nextStep && !view.lastKnownHealth && (
             <div className="flex gap-1.5 text-muted">
               <CornerDownRight aria-hidden className="mt-0.5 size-3.5 shrink-0" />
               <span className="sr-only">Next step: </span>
@@ -86,7 +86,11 @@ function Figures({ view }: { view: ViewDetail }): ReactNode {
           view.kind === 'incremental' ? (
             'On insert'
           ) : (
-            <RelativeTime at={view.nextRunAt} upcoming fallback="Not scheduled" />
+            <RelativeTime
+              at={view.nextRunAt}
+              upcoming
+              fallback={view.health === 'paused' ? 'Not scheduled' : undefined}
+            />
           )
         }
         hint={view.schedule}
