@@ -36,11 +36,25 @@ export function observe(
     const changes = before ? changesIn(source, id, was, now, before.lastReadAt) : [];
     seen.push(...changes);
     // What an unfinished mutation did shows only against a fingerprint from before it.
-    if (was && now && live.unfinishedMutations > 0 && changes.length === 0) partitions.set(id, was);
+    const keeps = was && now && (live.unfinishedMutations > 0 || isUnmoved(was.fingerprint, now.fingerprint));
+    if (keeps && changes.length === 0) partitions.set(id, was);
     else if (now) partitions.set(id, { ...was, fingerprint: now.fingerprint, span: spanOf(now) });
   }
   const isNews = ({ partitionId, latest }: Change): boolean => latest > (partitions.get(partitionId)?.reissuedAt ?? 0);
   return { source, partitions, seen, logged: loggedChanges(source).filter(isNews) };
+}
+
+/** The server's start wavers by a second from read to read, which must not make a scan store every partition again. */
+function isUnmoved(was: Fingerprint, now: Fingerprint): boolean {
+  return (
+    was.hash === now.hash &&
+    was.mutation === now.mutation &&
+    was.mutating === now.mutating &&
+    was.halfMutated === now.halfMutated &&
+    was.definition === now.definition &&
+    was.outerBlocks.every((block, i) => block === now.outerBlocks[i]) &&
+    Math.abs((was.serverStart ?? 0) - (now.serverStart ?? 0)) <= 2
+  );
 }
 
 /** A refresh of an unchanged source writes the same files into a new table, which is no change downstream. */
