@@ -13,7 +13,15 @@ interface TooltipProps {
 export function Tooltip({ content, side, children }: TooltipProps): ReactNode {
   return (
     <Radix.Root>
-      <Radix.Trigger asChild>{children}</Radix.Trigger>
+      <Radix.Trigger
+        asChild
+        onFocus={(event) => {
+          // Focus that a closing dialog hands back after a tap would leave the tooltip stuck open.
+          if (!event.target.matches(':focus-visible')) event.preventDefault();
+        }}
+      >
+        {children}
+      </Radix.Trigger>
       {content ? (
         <Radix.Portal>
           <Radix.Content
