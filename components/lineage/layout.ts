@@ -28,7 +28,7 @@ function curveThrough(points: readonly Point[]): string {
 
 /** Sets of nodes that no edge joins, the largest first. Laid out together, dagre would interleave them. */
 function islandsOf({ nodes, edges }: Shape): string[][] {
-  const graph = new Graph();
+  const graph = new Graph<object, object, object>();
   for (const { id } of nodes) graph.setNode(id);
   for (const { from, to } of edges) graph.setEdge(from, to);
   return graphlib.alg.components(graph).sort((a, b) => b.length - a.length);
