@@ -9,15 +9,19 @@ import { logFailure, repeat } from './repeat';
 import { isScanDue, type LastScan } from './scan-schedule';
 
 const SECOND = 1000;
+// More than one, so that a long first build does not hold up every other view.
+const CONCURRENT_REFRESHES = 2;
 
 /** The background jobs of `serve`. Settles once `signal` has aborted and they have wound down. */
 export async function runWorker(signal: AbortSignal): Promise<void> {
   await Promise.all([
     keepScanning(signal),
     repeat('schedule refreshes', SECOND, signal, queueDueRefreshes),
-    repeat('refresh', SECOND / 2, signal, async () => {
-      while (!signal.aborted && (await runNextRefresh(signal)));
-    }),
+    ...Array.from({ length: CONCURRENT_REFRESHES }, () =>
+      repeat('refresh', SECOND / 2, signal, async () => {
+        while (!signal.aborted && (await runNextRefresh(signal)));
+      }),
+    ),
     repeat('log chart queries', 2 * SECOND, signal, flushQueryLog),
     repeat('prune history', 600 * SECOND, signal, async () => {
       await pruneHistory();
