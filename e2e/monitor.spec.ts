@@ -5,7 +5,7 @@ import { cellsOf } from './pages';
 import { BIN, cleanEnv } from './viewkeeper';
 
 const VIEW = '/connections/default/views/shop.daily';
-const healthOf = (page: Page) => page.getByRole('region', { name: 'Health' });
+const healthOf = (page: Page) => page.getByRole('region', { name: 'Health', exact: true });
 
 test.beforeEach(async ({ clickhouse, viewkeeper }) => {
   await clickhouse.run(
