@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { saveConnection } from '@/lib/connections/connections';
 import { shared } from '@/lib/core/shared';
 import { MAX_DEPTH } from '@/lib/sql/parser/cursor';
@@ -96,6 +96,8 @@ describe('with every log on', () => {
 
   test('a definition that cannot be read costs only its own view', async () => {
     const db = await watchedDatabase(clickhouse, [...VIEWS, incremental('odd', UNREADABLE)]);
+    // The server cannot load so deep a definition when it restarts.
+    onTestFinished(() => db.run('DROP VIEW $.odd'));
     expect((await db.scan()).notices).toMatchObject([{ code: 'definitions-unreadable' }]);
     expect(await healths(db.connection)).toEqual(['fresh', 'unknown', 'fresh']);
     expect((await db.view('odd')).reason).toMatch(/could not be analysed: .*line 1, column \d+/);
