@@ -47,7 +47,7 @@ test('a source change turns a view stale, and a refresh clears it', async ({ pag
   }).toPass();
   await page.getByRole('tab', { name: 'Partitions' }).click();
   await expect
-    .poll(async () => (await cellsOf(page, 'Differences')).map((cells) => cells.slice(0, 2)))
+    .poll(async () => (await cellsOf(page, 'Partitions')).map((cells) => cells.slice(0, 2)))
     .toEqual([
       [expect.stringContaining('20240303'), 'Added'],
       [expect.stringContaining('20240302'), 'Changed'],
@@ -87,4 +87,18 @@ test('an unreachable warehouse shows the last known state, never "fresh"', async
   await expect(healthOf(page)).toContainText('was fresh');
   await expect(page.getByRole('main')).toContainText('Nothing is listening');
   expect(status(clickhouse.address())).toMatchObject({ status: 2, stdout: '', stderr: /Nothing is listening/ });
+});
+
+test('a view opens whatever its name holds', async ({ page, clickhouse, viewkeeper }) => {
+  const name = 'a/b %41 %?#<i>表';
+  await clickhouse.run(`CREATE MATERIALIZED VIEW shop.\`${name}\` ENGINE = Log AS SELECT day FROM shop.orders`);
+  await viewkeeper.api('POST', '/connections/default/scan');
+
+  await page.goto('/views');
+  await page.getByRole('link', { name: `shop.${name}` }).click();
+  await expect(healthOf(page)).toBeVisible();
+  await page.reload();
+
+  await expect(page.getByRole('heading', { level: 1 })).toContainText(`shop.${name}`);
+  await expect(healthOf(page)).toBeVisible();
 });
