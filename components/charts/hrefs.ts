@@ -1,4 +1,6 @@
 import { createSerializer, parseAsArrayOf, parseAsString } from 'nuqs/server';
+import type { Chart } from '@/lib/charts/schema';
+import type { QueryInput } from '@/lib/datasets/query-schema';
 
 // No name can be "-", so these never hide a chart or a dataset.
 const NEW_CHART_PATH = '/charts/-/new';
@@ -17,6 +19,7 @@ export const NEW_CHART_PARAMS = { dataset: parseAsString, dashboard: parseAsStri
 
 const withConfigurator = createSerializer({ connection: parseAsString, ...CONFIGURATOR_PARAMS });
 const withNewChart = createSerializer(NEW_CHART_PARAMS);
+const withExplore = createSerializer({ query: parseAsString, type: parseAsString, title: parseAsString });
 const withRange = createSerializer({ range: parseAsString });
 
 export function configuratorHref(start: {
@@ -31,6 +34,11 @@ export function configuratorHref(start: {
 
 export function newChartHref(start: { dataset?: string; dashboard?: string } = {}): string {
   return withNewChart(NEW_CHART_PATH, start);
+}
+
+/** Opens a query in Explore, as a draft that is saved nowhere. */
+export function exploreHref({ query, ...rest }: { query: QueryInput; type?: Chart['type']; title?: string }): string {
+  return withExplore('/explore', { ...rest, query: JSON.stringify(query) });
 }
 
 export function chartHref(name: string, range: string | null = null): string {
