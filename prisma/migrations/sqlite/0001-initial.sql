@@ -124,6 +124,7 @@ CREATE TABLE "Tile" (
     "position" INTEGER NOT NULL,
     "chartName" TEXT NOT NULL,
     "width" INTEGER NOT NULL,
+    "height" TEXT,
 
     PRIMARY KEY ("dashboardName", "position"),
     CONSTRAINT "Tile_dashboardName_fkey" FOREIGN KEY ("dashboardName") REFERENCES "Dashboard" ("name") ON DELETE CASCADE ON UPDATE CASCADE,
