@@ -14,8 +14,8 @@ import { router } from './router';
 const procedures = new OpenAPIHandler(router, {
   customJsonSerializers,
   interceptors: [
-    ({ next }) =>
-      next().catch((error: unknown) => {
+    (call) =>
+      call.next().catch((error: unknown) => {
         const { code, ...rest } = failureOf(error);
         throw new ORPCError(code, rest);
       }),

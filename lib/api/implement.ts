@@ -3,7 +3,6 @@ import { assertCanUseConnection, type Actor } from '@/lib/accounts/actor';
 import { hasRole } from '@/lib/accounts/roles';
 import { CodedError } from '@/lib/core/errors';
 import { contract } from './contract/contract';
-import type { RouteMeta } from './contract/route';
 
 export interface ApiContext {
   actor: Actor;
@@ -16,7 +15,7 @@ export interface ApiContext {
 export const api = implement(contract)
   .$context<ApiContext>()
   .use(({ context: { actor }, procedure, next }, input) => {
-    const { role } = procedure['~orpc'].meta as RouteMeta;
+    const { role } = procedure['~orpc'].meta;
     if (!hasRole(actor.role, role)) {
       throw new CodedError('FORBIDDEN', `This needs the ${role} role, and yours is ${actor.role}.`);
     }

@@ -39,14 +39,16 @@ export async function listen({ host, port, publicUrl, dev }: HttpOptions): Promi
   });
   const boundPort = (server.address() as AddressInfo).port;
   const baseUrl = publicUrl ?? `http://${reachableHost(host)}:${boundPort}`;
-  let handle: Handler | undefined;
+  let handle: Handler = stillStarting;
 
   server.on('request', (request, response) => {
     for (const [name, value] of Object.entries(SECURITY_HEADERS)) response.setHeader(name, value);
     const { headers, url: path = '/', socket } = request;
     const admission = admit({ headers, path, peerAddress: socket.remoteAddress }, baseUrl);
-    if (!admission.admitted) return refuse(response, 403, 'FORBIDDEN', admission.message);
-    if (!handle) return refuse(response, 503, 'UNAVAILABLE', 'Viewkeeper is still starting. Try again in a moment.');
+    if (!admission.admitted) {
+      refuse(response, 403, 'FORBIDDEN', admission.message);
+      return;
+    }
     if (admission.localVisitor) headers[LOCAL_VISITOR_HEADER] = '1';
     else Reflect.deleteProperty(headers, LOCAL_VISITOR_HEADER);
     handle(request, response).catch((error: unknown) => {
@@ -66,6 +68,11 @@ export async function listen({ host, port, publicUrl, dev }: HttpOptions): Promi
     },
     close: () => server.close().closeAllConnections(),
   };
+}
+
+function stillStarting(_request: IncomingMessage, response: ServerResponse): Promise<void> {
+  refuse(response, 503, 'UNAVAILABLE', 'Viewkeeper is still starting. Try again in a moment.');
+  return Promise.resolve();
 }
 
 function reachableHost(host: string): string {

@@ -4,7 +4,9 @@ import type { Warehouse } from '@/lib/engines/warehouse';
 import { storedEndpoint } from './connections';
 import type { Connection } from './schema';
 
-const pool = (): Map<string, { key: string; warehouse: Warehouse }> => shared('warehouses', () => new Map());
+type Pool = Map<string, { key: string; warehouse: Warehouse }>;
+
+const pool = (): Pool => shared('warehouses', (): Pool => new Map());
 
 /** The one client of a connection, so that its limit on concurrent queries holds across the process. */
 export async function warehouseOf({ id }: Pick<Connection, 'id'>): Promise<Warehouse> {

@@ -8,6 +8,7 @@ export interface RouteMeta {
 }
 
 type Unset = Schema<unknown, unknown>;
+type NoErrors = (typeof oc)['~orpc']['errorMap'];
 
 /** Every procedure starts here, so none can be without a role. `path` is under /api/v1. */
 export function route(
@@ -15,7 +16,7 @@ export function route(
   method: HTTPMethod,
   path: HTTPPath,
   summary: string,
-): ContractProcedureBuilder<Unset, Unset, Record<never, never>, RouteMeta> {
+): ContractProcedureBuilder<Unset, Unset, NoErrors, RouteMeta> {
   return oc.$meta<RouteMeta>({ role }).route({ method, path, summary });
 }
 
