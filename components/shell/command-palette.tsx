@@ -7,6 +7,7 @@ import { Dialog } from 'radix-ui';
 import { useEffect, useState, type ReactNode } from 'react';
 import { useConnections } from '@/components/api/connection';
 import { OVERLAY } from '@/components/ui/dialog';
+import { confirmLeaving } from '@/components/ui/use-leave-warning';
 import { HealthBadge } from '@/components/views/health';
 import { matchesSearch } from '@/components/views/search';
 import { viewHref } from '@/components/views/view-href';
@@ -48,7 +49,7 @@ export function CommandPalette({ open, onOpenChange }: CommandPaletteProps): Rea
           <Finder
             onGo={(href) => {
               onOpenChange(false);
-              router.push(href);
+              if (confirmLeaving()) router.push(href);
             }}
           />
         </Dialog.Content>

@@ -7,6 +7,7 @@ import { useState, type ReactNode } from 'react';
 import { useConnections } from '@/components/api/connection';
 import { CHOICE_ROW, ChoiceList } from '@/components/ui/choice-list';
 import { Popover } from '@/components/ui/popover';
+import { confirmLeaving } from '@/components/ui/use-leave-warning';
 import type { Connection } from '@/lib/connections/schema';
 import { ADD_CONNECTION_HREF, sectionHrefOf } from './sections';
 
@@ -47,7 +48,7 @@ export function ConnectionSwitcher({ onNavigate }: { onNavigate?: () => void }):
         choices={connections.map((each) => ({ value: each.id, label: each.id, hint: describe(each) }))}
         onChoose={(id) => {
           // The view or dashboard that is open belongs to the connection being left.
-          router.push(`${section}?connection=${id}`);
+          if (confirmLeaving()) router.push(`${section}?connection=${id}`);
           close();
         }}
       />

@@ -1,16 +1,7 @@
 import type { ReactNode } from 'react';
 import { cn } from './cn';
 import { CopyButton } from './copy-button';
-import { colourSql, type SqlPiece } from './sql-colours';
-
-const COLOURS: Record<SqlPiece['kind'], string | undefined> = {
-  plain: undefined,
-  comment: 'text-muted italic',
-  string: 'text-good',
-  number: 'text-warn',
-  keyword: 'text-violet',
-  call: 'text-info',
-};
+import { colourSql, SQL_COLOURS } from './sql-colours';
 
 interface SqlBlockProps {
   sql: string;
@@ -32,7 +23,7 @@ export function SqlBlock({ sql, label = 'SQL', className }: SqlBlockProps): Reac
         )}
       >
         {colourSql(sql).map((piece, index) => (
-          <span key={index} className={COLOURS[piece.kind]}>
+          <span key={index} className={SQL_COLOURS[piece.kind]}>
             {piece.text}
           </span>
         ))}

@@ -3,6 +3,15 @@ export interface SqlPiece {
   text: string;
 }
 
+export const SQL_COLOURS: Record<SqlPiece['kind'], string | undefined> = {
+  plain: undefined,
+  comment: 'text-muted italic',
+  string: 'text-good',
+  number: 'text-warn',
+  keyword: 'text-violet',
+  call: 'text-info',
+};
+
 const KEYWORDS = new Set(
   `ADD AFTER ALL ALTER AND ANY APPEND ARRAY AS ASC ASOF BETWEEN BY CASE CREATE CROSS DATABASE DEFINER DELETE DEPENDS DESC
   DISTINCT DROP ELSE END ENGINE EVERY EXISTS FINAL FROM FULL GRANT GROUP HAVING IF IN INNER INSERT INTERVAL INTO IS JOIN

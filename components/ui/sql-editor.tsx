@@ -1,0 +1,156 @@
+'use client';
+
+import { sql } from '@codemirror/lang-sql';
+import CodeMirror, {
+  Decoration,
+  EditorState,
+  EditorView,
+  runScopeHandlers,
+  type BasicSetupOptions,
+  type Extension,
+  type ReactCodeMirrorRef,
+} from '@uiw/react-codemirror';
+import { useCallback, useEffect, useMemo, useRef, type ReactNode } from 'react';
+import { cn } from './cn';
+import { colourSql, SQL_COLOURS } from './sql-colours';
+
+export interface Completion {
+  label: string;
+  detail?: string;
+}
+
+export interface SqlEditorProps {
+  label: string;
+  value: string;
+  onChange: (text: string) => void;
+  /** For a statement. Without it, the editor is as high as an Input until its text wraps. */
+  multiline?: boolean;
+  placeholder?: string;
+  invalid?: boolean;
+  readOnly?: boolean;
+  /** Keep its identity while its content is the same: a new list closes the open suggestions. */
+  completions?: readonly Completion[];
+  className?: string;
+}
+
+const SETUP: BasicSetupOptions = {
+  lineNumbers: false,
+  foldGutter: false,
+  highlightActiveLine: false,
+  highlightSelectionMatches: false,
+  syntaxHighlighting: false,
+  drawSelection: false,
+  closeBrackets: false,
+  searchKeymap: false,
+  allowMultipleSelections: false,
+};
+
+const THEME = EditorView.theme({
+  '&.cm-focused': { outline: 'none' },
+  '.cm-scroller': { fontFamily: 'inherit', lineHeight: '1.25rem' },
+  '.cm-content': { padding: '5px 0', caretColor: 'var(--fg)' },
+  '.cm-line': { padding: '0 10px' },
+  '.cm-placeholder': { color: 'var(--muted)' },
+  '.cm-tooltip': {
+    border: '1px solid var(--line)',
+    borderRadius: '0.5rem',
+    background: 'var(--surface)',
+    boxShadow: 'var(--shadow-float)',
+    overflow: 'hidden',
+  },
+  '.cm-tooltip.cm-tooltip-autocomplete > ul': { fontFamily: 'inherit' },
+  '.cm-tooltip.cm-tooltip-autocomplete > ul > li': { padding: '4px 10px' },
+  '.cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]': {
+    background: 'var(--accent-soft)',
+    color: 'var(--fg)',
+  },
+  '.cm-completionIcon': { display: 'none' },
+  '.cm-completionDetail': { color: 'var(--muted)', fontStyle: 'normal' },
+});
+
+const COLOURING = EditorView.decorations.compute(['doc'], ({ doc }) => {
+  let end = 0;
+  const marks = colourSql(doc.toString()).flatMap(({ kind, text }) => {
+    end += text.length;
+    const colour = SQL_COLOURS[kind];
+    return colour ? [Decoration.mark({ class: colour }).range(end - text.length, end)] : [];
+  });
+  return Decoration.set(marks);
+});
+
+const NO_NEW_LINES = EditorState.changeFilter.of(
+  (change) =>
+    !change.isUserEvent('input') ||
+    change.isUserEvent('input.paste') ||
+    change.newDoc.lines <= change.startState.doc.lines,
+);
+
+interface Cursor {
+  explicit: boolean;
+  matchBefore: (pattern: RegExp) => { from: number; text: string } | null;
+}
+
+/** Takes `alias.column` as one word, so that either part finds it. */
+function completing(options: readonly Completion[]): Extension {
+  const autocomplete = (cursor: Cursor): object | null => {
+    const word = cursor.matchBefore(/'?[\p{L}\p{N}_.`]*/u);
+    return word && (cursor.explicit || /^[\p{L}_`]/u.test(word.text)) ? { from: word.from, options } : null;
+  };
+  return EditorState.languageData.of(() => [{ autocomplete }]);
+}
+
+/** Tab leaves it, as it does any field. Ctrl+Space lists the completions, and Enter takes one. */
+export function SqlEditor(props: SqlEditorProps): ReactNode {
+  const { label, value, onChange, multiline, placeholder, invalid, readOnly, completions, className } = props;
+  const editor = useRef<ReactCodeMirrorRef>(null);
+
+  // CodeMirror is reconfigured whenever its handler or its extensions are new objects.
+  const latest = useRef(onChange);
+  useEffect(() => {
+    latest.current = onChange;
+  });
+  const report = useCallback((text: string) => latest.current(text), []);
+  const completion = useMemo(() => (completions ? completing(completions) : []), [completions]);
+  const extensions = useMemo(
+    () => [
+      COLOURING,
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ 'aria-label': label, 'aria-invalid': String(Boolean(invalid)), tabindex: '0' }),
+      multiline ? sql({ upperCaseKeywords: true }) : NO_NEW_LINES,
+      completion,
+    ],
+    [label, invalid, multiline, completion],
+  );
+
+  // A dialog around the editor would take the Escape that is meant for the suggestions.
+  useEffect(() => {
+    const closeSuggestions = (event: KeyboardEvent): void => {
+      const view = editor.current?.view;
+      if (event.key === 'Escape' && view?.hasFocus && runScopeHandlers(view, event, 'editor')) event.stopPropagation();
+    };
+    window.addEventListener('keydown', closeSuggestions, true);
+    return () => window.removeEventListener('keydown', closeSuggestions, true);
+  }, []);
+
+  return (
+    <CodeMirror
+      ref={editor}
+      value={value}
+      onChange={report}
+      placeholder={placeholder}
+      readOnly={readOnly}
+      theme={THEME}
+      basicSetup={SETUP}
+      indentWithTab={false}
+      minHeight={multiline ? '8rem' : undefined}
+      maxHeight="20rem"
+      extensions={extensions}
+      className={cn(
+        'min-h-8 min-w-0 rounded-md border border-line-strong/80 bg-surface font-mono text-xs -outline-offset-1 outline-accent [font-variant-ligatures:none] focus-within:outline-2',
+        invalid && 'border-bad',
+        readOnly && 'bg-subtle',
+        className,
+      )}
+    />
+  );
+}
