@@ -95,9 +95,12 @@ CREATE TABLE "Rollup" (
     "layout" JSONB NOT NULL,
     "viewKey" TEXT NOT NULL,
     "specDigest" TEXT NOT NULL,
+    "successorKey" TEXT,
+    "previous" JSONB,
     "version" INTEGER NOT NULL,
     "updatedAt" DATETIME NOT NULL,
-    CONSTRAINT "Rollup_datasetName_fkey" FOREIGN KEY ("datasetName") REFERENCES "Dataset" ("name") ON DELETE CASCADE ON UPDATE CASCADE
+    CONSTRAINT "Rollup_datasetName_fkey" FOREIGN KEY ("datasetName") REFERENCES "Dataset" ("name") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "Rollup_successorKey_fkey" FOREIGN KEY ("successorKey") REFERENCES "ManagedView" ("key") ON DELETE SET NULL ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -254,6 +257,11 @@ CREATE TABLE "ManagedView" (
     "spec" JSONB NOT NULL,
     "refresh" JSONB NOT NULL,
     "targetLagSeconds" INTEGER,
+    "retentionDays" INTEGER,
+    "versionKey" TEXT NOT NULL,
+    "replacesKey" TEXT,
+    "retired" BOOLEAN NOT NULL DEFAULT false,
+    "outgoingKey" TEXT,
     "generation" INTEGER NOT NULL DEFAULT 1,
     "ledgerRevision" INTEGER NOT NULL DEFAULT 0,
     "tableShape" TEXT,
@@ -407,6 +415,9 @@ CREATE INDEX "HealthSample_thinnedSeconds_at_idx" ON "HealthSample"("thinnedSeco
 
 -- CreateIndex
 CREATE INDEX "ScanSpan_connectionId_to_idx" ON "ScanSpan"("connectionId", "to");
+
+-- CreateIndex
+CREATE INDEX "ManagedView_replacesKey_idx" ON "ManagedView"("replacesKey");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "ManagedView_connectionId_viewId_key" ON "ManagedView"("connectionId", "viewId");
