@@ -4,6 +4,8 @@ export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
   test: {
     include: ['{lib,components,scripts}/**/*.test.{ts,tsx}'],
+    // The tests mostly wait for ClickHouse, so no core is kept back.
+    maxWorkers: '100%',
     // Limits against a hang, not assertions of speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,5 +1,5 @@
 import { unique } from '@/lib/core/collections';
-import { readDefinitions, readServer, readTables } from '@/lib/engines/clickhouse/schema';
+import { readDefinitions, readServer, readTables } from '@/lib/engines/clickhouse/definitions';
 import { readRefreshes } from '@/lib/engines/clickhouse/view-refreshes';
 import { readVisibility } from '@/lib/engines/clickhouse/visibility';
 import type { Notice, Schema, Snapshot } from '@/lib/engines/snapshot';
