@@ -39,7 +39,7 @@ export function managedDiffs(input: ManagedInput): Diff[] {
 
   return input.partitions.flatMap((partition) => {
     const { id, state, rowsThen, reason } = partition;
-    if (state === 'fresh') return [];
+    if (state === 'fresh' || state === 'expired') return [];
     return {
       table,
       partitionId: id,

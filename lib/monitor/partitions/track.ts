@@ -54,7 +54,7 @@ export function followedSources({ sources, target }: CatalogView): FollowedSourc
 /** Brings the changes that an incremental or refreshable view lacks up to date. */
 export function track(input: TrackingInput): Tracking {
   const { view, start, known, observations } = input;
-  const base = !known || isNever(known.base) || known.base.reported === start.reported ? start : known.base;
+  const base = !known || isNever(known.base) || isSameRun(known.base, start) ? start : known.base;
   const cursor = (input.lastReadAt ?? 0) - LOG_OVERLAP_MS;
   const accepted = known?.accepted.filter(({ at }) => at >= cursor) ?? [];
   const acceptedAt = new Map(accepted.map((mark) => [partitionKey(mark), mark.at]));
@@ -79,6 +79,11 @@ export function track(input: TrackingInput): Tracking {
 
   const isFollowed = (id: string): boolean => observations.has(id) || (known?.tables.includes(id) ?? false);
   return { start, base, tables: sources.map(({ id }) => id).filter(isFollowed), lacking, accepted };
+}
+
+/** Two runs can begin in one second, which is all that the server reports of them. */
+function isSameRun(earlier: Start, start: Start): boolean {
+  return earlier.reported === start.reported && start.earliest <= earlier.latest;
 }
 
 function newChanges(input: TrackingInput, { source, seen, logged }: Observation, cursor: number): Change[] {
