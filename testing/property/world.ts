@@ -1,0 +1,98 @@
+import { generatePeriod, TURNS } from './calendar';
+import { generateDataset, redefine } from './datasets';
+import { generateQuery, generateRollup } from './queries';
+import { deal, keysOf, randomOf } from './random';
+import { generateTables, LAYOUTS, TIME_TYPES } from './tables';
+import type { Dataset, Query, Rollup } from './vocabulary';
+import { FACT_WRITES, JOIN_WRITES } from './writes';
+
+const CHANGES_PER_WORLD = 6;
+const CASES_PER_CHANGE = 9;
+const FIRST_CASES = 6;
+export const CASES_PER_WORLD = FIRST_CASES + CHANGES_PER_WORLD * CASES_PER_CHANGE;
+
+const WRITES = { ...FACT_WRITES, ...JOIN_WRITES };
+export const CHANGES = [...keysOf(WRITES), 'truncate rollup', 'edit rollup', 'edit dataset'] as const;
+
+export type Step =
+  | { do: 'sql'; statements: string[] }
+  | { do: 'save dataset'; dataset: Dataset }
+  | { do: 'save rollup'; rollup: Rollup }
+  | { do: 'refresh'; name: string }
+  | { do: 'ask'; dataset: Dataset; queries: Query[]; after: string };
+
+/** Tables, a dataset, its rollups, and a history of changes and queries. Plain data, made before anything runs. */
+export interface World {
+  /** Of its database and its dataset. */
+  name: string;
+  traits: string[];
+  steps: Step[];
+}
+
+/** Depends on no other world, so that one can run alone. */
+export function generateWorld(seed: number, index: number): World {
+  const random = randomOf(seed, index);
+  const name = `world${index}`;
+  const timeType = deal(keysOf(TIME_TYPES), index, seed, 'time');
+  const layout = deal(keysOf(LAYOUTS), index, seed, 'layout');
+  const period = generatePeriod(random, deal(TURNS, index, seed, 'turn'), LAYOUTS[layout].days);
+  const tables = generateTables(random, name, TIME_TYPES[timeType], LAYOUTS[layout], period);
+  let dataset = generateDataset(random, tables, period.zone);
+  const rollups = ['a', 'b'].map((suffix) => generateRollup(random, dataset, `${name}_${suffix}`));
+  const steps: Step[] = [
+    { do: 'sql', statements: tables.create },
+    { do: 'save dataset', dataset },
+  ];
+  let asked: Query[] = [];
+
+  const save = (some: Rollup[]) => steps.push(...some.map((rollup): Step => ({ do: 'save rollup', rollup })));
+  const refresh = (some: Rollup[]) => steps.push(...some.map(({ name }): Step => ({ do: 'refresh', name })));
+
+  /** The first is one of the last batch again, whose answer the cache may hold. */
+  function ask(count: number, after: string) {
+    const again = random.some(asked, 1, 1);
+    const fresh = () => generateQuery(random, dataset, period, random.pick(rollups));
+    asked = [...again, ...Array.from({ length: count - again.length }, fresh)];
+    steps.push({ do: 'ask', dataset, queries: asked, after });
+  }
+
+  /** Gives the rollups that it leaves with no fresh rows. */
+  function change(kind: (typeof CHANGES)[number]): Rollup[] {
+    const which = random.int(0, rollups.length - 1);
+    switch (kind) {
+      case 'truncate rollup':
+        steps.push({ do: 'sql', statements: [`TRUNCATE TABLE viewkeeper.${rollups[which]!.name}`] });
+        return [rollups[which]!];
+      case 'edit rollup':
+        rollups[which] = generateRollup(random, dataset, rollups[which]!.name);
+        save([rollups[which]]);
+        return [rollups[which]];
+      case 'edit dataset':
+        dataset = redefine(random, dataset);
+        steps.push({ do: 'save dataset', dataset });
+        return rollups;
+      default: {
+        const statements = WRITES[kind]({ random, tables, period, near: random.pick(period.landmarks) });
+        steps.push({ do: 'sql', statements });
+        return kind in JOIN_WRITES || tables.layout.isWhole ? rollups : [];
+      }
+    }
+  }
+
+  save(rollups);
+  refresh(rollups);
+  ask(FIRST_CASES, 'first build');
+  for (let turn = 0; turn < CHANGES_PER_WORLD; turn++) {
+    const kind = deal(CHANGES, index * CHANGES_PER_WORLD + turn, seed, 'change');
+    const spoilt = change(kind);
+    // Where a rollup still has fresh rows, changes may pile up before it is refreshed.
+    const due = spoilt.length > 0 ? spoilt : rollups.filter(() => random.chance(0.3));
+    const before = due.length === 0 ? CASES_PER_CHANGE : spoilt.length > 0 ? 3 : 6;
+    ask(before, kind);
+    // Saving takes up the new meanings, and any join that a rollup had left out.
+    if (kind === 'edit dataset' || kind === 'key turns non-unique') save(rollups);
+    refresh(due);
+    if (due.length > 0) ask(CASES_PER_CHANGE - before, 'refresh');
+  }
+  return { name, traits: [layout, timeType, period.zone], steps };
+}
