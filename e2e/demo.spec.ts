@@ -5,15 +5,23 @@ import { PASSWORD, testClickHouse } from '@/testing/clickhouse-server';
 import { expectAccessible } from './pages';
 import { startViewkeeper, type Viewkeeper } from './viewkeeper';
 
-let viewkeeper: Viewkeeper;
-const test = base.extend({ baseURL: ({ browserName: _ }, provide) => provide(viewkeeper.url) });
+const test = base.extend<object, { viewkeeper: Viewkeeper }>({
+  viewkeeper: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    async ({}, provide) => {
+      const viewkeeper = await startViewkeeper({});
+      await provide(viewkeeper);
+      await viewkeeper.dispose();
+    },
+    { scope: 'worker' },
+  ],
+  baseURL: ({ viewkeeper }, provide) => provide(viewkeeper.url),
+});
 
 // They share one demo, which the last of them removes.
 test.describe.configure({ mode: 'serial' });
-base.beforeAll(async () => void (viewkeeper = await startViewkeeper({})));
-base.afterAll(() => viewkeeper.dispose());
 
-test('the demo shows a guest its troubled views and its real flights', async ({ page }) => {
+test('the demo shows a guest its troubled views and its real flights', async ({ page, viewkeeper }) => {
   await page.goto('/');
   const attention = page.getByRole('region', { name: 'Needs attention' }).getByRole('listitem');
   await expect(attention.filter({ hasText: 'shop.discounts_daily' })).toContainText('Failing');
@@ -58,7 +66,7 @@ for (const colorScheme of ['light', 'dark'] as const) {
   });
 }
 
-test('an admin connects their own ClickHouse beside the demo, then removes the demo', async ({ page }) => {
+test('an admin connects their own ClickHouse beside the demo, then removes the demo', async ({ page, viewkeeper }) => {
   const clickhouse = testClickHouse();
   await clickhouse.start();
   try {

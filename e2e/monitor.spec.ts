@@ -47,10 +47,10 @@ test('a source change turns a view stale, and a refresh clears it', async ({ pag
   }).toPass();
   await page.getByRole('tab', { name: 'Partitions' }).click();
   await expect
-    .poll(async () => (await cellsOf(page, 'Partitions')).map((cells) => cells.slice(0, 2)))
+    .poll(async () => (await cellsOf(page, 'Partitions')).map((cells) => cells.slice(0, 2)).sort())
     .toEqual([
-      [expect.stringContaining('20240303'), 'Added'],
       [expect.stringContaining('20240302'), 'Changed'],
+      [expect.stringContaining('20240303'), 'Added'],
     ]);
 
   await refreshNow(page, 'The refresh succeeded');
