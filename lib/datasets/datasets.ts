@@ -3,7 +3,7 @@ import { shared } from '@/lib/core/shared';
 import type { Dataset as DatasetRow, Prisma } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
 import { assertVersion } from '@/lib/store/version';
-import { inspectDataset } from './inspect';
+import { requireFacts } from './inspect';
 import { fieldsOf, resolveModel, type DatasetFacts, type Model } from './model';
 import { badRequest, listed } from './problems';
 import { datasetSchema, type Dataset, type DatasetInput, type SavedDataset } from './schema';
@@ -72,13 +72,7 @@ export async function saveDataset(
   { version, ...input }: DatasetInput & Versioned,
 ): Promise<SavedDataset> {
   const dataset = datasetSchema.parse(input);
-  const inspection = await inspectDataset(dataset);
-  if (!inspection.ok) {
-    const described = inspection.problems.map(({ field, message }) =>
-      field ? `Field "${field}": ${message}` : message,
-    );
-    throw badRequest(described.slice(0, 5).join('\n'));
-  }
+  const facts = await requireFacts(dataset);
   const row = await store().$transaction(async (transaction) => {
     const stored = await transaction.dataset.findUnique({ where: { name }, include: USERS });
     assertVersion(`Dataset "${name}"`, stored?.version, version);
@@ -92,7 +86,7 @@ export async function saveDataset(
     const data = {
       connectionId: dataset.connection,
       definition: JSON.stringify(dataset),
-      facts: inspection.facts as unknown as Prisma.InputJsonValue,
+      facts: facts as unknown as Prisma.InputJsonValue,
       version: (stored?.version ?? 0) + 1,
     };
     return transaction.dataset.upsert({ where: { name }, create: { name, ...data }, update: data });

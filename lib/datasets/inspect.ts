@@ -1,60 +1,68 @@
 import { getConnection } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
+import { chunk } from '@/lib/core/collections';
 import { isCodedError } from '@/lib/core/errors';
-import { describeColumns, readTables } from '@/lib/engines/clickhouse/dataset-tables';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import type { Expression } from '@/lib/sql/ast';
 import { expressionSql } from '@/lib/sql/fragment';
-import { tableId } from '@/lib/sql/table-ref';
 import { sql, type Sql } from '@/lib/sql/template';
 import { measureSql } from './answer-sql';
+import { describeNode, nodeFactsOf } from './describe-node';
+import { assertReadsNoLaterNode, keyMismatch } from './join-problems';
 import { assertWellFormed, decomposer, distinctParts, fieldExpression, type Decomposed } from './measures';
 import { fieldsOf, resolveDimension, resolveModel, typeLookup, type DatasetFacts, type FieldTypes } from './model';
 import { namer, namesIn } from './names';
 import { badRequest } from './problems';
-import { nodesOf, resolveRelation, type NodeBody, type NodeFacts, type Relation } from './relation';
+import { namesRead } from './references';
+import { nodesOf, resolveRelation, type NodeFacts, type Relation } from './relation';
 import { readRelation } from './rows';
-import type { Dataset, DatasetCheck } from './schema';
-import { bodySql, groupedSource, relationSql, selectClauses } from './source-sql';
-import { readSelect } from './user-sql';
+import type { Dataset, DatasetCheck, Field } from './schema';
+import { groupedSource, relationSql, selectClauses } from './source-sql';
 
 type Problem = DatasetCheck['problems'][number];
 
-export type Inspection = { ok: true; facts: DatasetFacts } | { ok: false; problems: Problem[] };
+export type Inspection = DatasetCheck & ({ ok: true; facts: DatasetFacts } | { ok: false });
 
 type ByField<T> = [field: string, value: T][];
+
+const MAX_DESCRIBED = 5;
 
 /** Gathers what is wrong with a draft, so that one mistake does not hide the others. */
 class Problems {
   readonly found: Problem[] = [];
 
   /** The result in a list, which is empty if the work was refused. */
-  async attempt<T>(field: string | null, work: () => T | Promise<T>, place = ''): Promise<T[]> {
+  async attempt<T>(place: Partial<Omit<Problem, 'message'>>, work: () => T | Promise<T>): Promise<T[]> {
     try {
       return [await work()];
     } catch (error) {
       if (!isCodedError(error, 'BAD_REQUEST', 'WAREHOUSE_ERROR')) throw error;
-      this.found.push({ field, message: place + error.message });
+      this.found.push({ node: null, field: null, ...place, message: error.message });
       return [];
     }
   }
 
+  /** Passes over the fields that already have a problem. */
   async each<T, R>(fields: ByField<T>, work: (field: string, value: T) => R | Promise<R>): Promise<ByField<R>> {
-    const results = fields.map(([field, value]) =>
-      this.attempt(field, async (): Promise<[string, R]> => [field, await work(field, value)]),
-    );
+    const failed = new Set(this.found.map(({ field }) => field));
+    const results = fields
+      .filter(([field]) => !failed.has(field))
+      .map(([field, value]) =>
+        this.attempt({ field }, async (): Promise<[string, R]> => [field, await work(field, value)]),
+      );
     return (await Promise.all(results)).flat();
   }
 
-  /** One statement for all the fields; when that fails, one for each, to tell which are at fault. */
+  /** One statement for all the fields; when that fails, one for each half, down to those that are at fault. */
   async type<T>(fields: ByField<T>, ask: (values: T[]) => Promise<string[]>): Promise<FieldTypes> {
-    if (fields.length === 0) return [];
+    if (fields.length <= 1) return this.each(fields, async (_, value) => (await ask([value]))[0] ?? '');
     try {
       const types = await ask(fields.map(([, value]) => value));
       return fields.map(([field], index) => [field, types[index] ?? '']);
     } catch (error) {
       if (!isCodedError(error, 'WAREHOUSE_ERROR')) throw error;
-      return this.each(fields, async (_, value) => (await ask([value]))[0] ?? '');
+      const halves = chunk(fields, Math.ceil(fields.length / 2));
+      return (await Promise.all(halves.map((half) => this.type(half, ask)))).flat();
     }
   }
 }
@@ -63,21 +71,83 @@ class Problems {
 export async function inspectDataset(dataset: Dataset): Promise<Inspection> {
   const warehouse = await warehouseOf(await getConnection(dataset.connection));
   const problems = new Problems();
-  const failure: Inspection = { ok: false, problems: problems.found };
-  const failed = (): boolean => problems.found.length > 0;
-
-  const inspected = [dataset.source, ...dataset.joins].map((node, index) =>
-    problems.attempt(null, () => inspectNode(warehouse, node), `${index === 0 ? 'Source' : 'Join'} "${node.alias}": `),
+  const attempts = [dataset.source, ...dataset.joins].map((node, index) =>
+    problems.attempt({ node: node.alias }, () =>
+      describeNode(warehouse, node, `${index === 0 ? 'Source' : 'Join'} "${node.alias}": `),
+    ),
   );
-  const nodes = (await Promise.all(inspected)).flat();
-  if (failed()) return failure;
-  const [relation] = await problems.attempt(null, async () => {
-    const resolved = resolveRelation(dataset, nodes);
-    await typesOf(warehouse, resolved, sql`SELECT 1 FROM ${relationSql(resolved)}`);
-    return resolved;
-  });
-  if (!relation) return failure;
+  const described = (await Promise.all(attempts)).flat();
+  const nodes = described.map(({ alias, columns }) => ({ alias, columns }));
+  const failure = (fields: Field[] = []): Inspection => ({ ok: false, nodes, fields, problems: problems.found });
+  if (problems.found.length > 0) return failure();
 
+  const nodeFacts = described.map(nodeFactsOf);
+  const relation = await inspectJoins(warehouse, dataset, nodeFacts, problems);
+  if (!relation) return failure();
+
+  const { dimensions, measures, ...types } = await inspectFields(warehouse, dataset, relation, problems);
+  const facts: DatasetFacts = { nodes: nodeFacts, ...types };
+  const fields = fieldsOf(resolveModel('', { ...dataset, dimensions, measures }, facts));
+  return problems.found.length > 0 ? failure(fields) : { ok: true, facts, nodes, fields, problems: [] };
+}
+
+export async function checkDataset(dataset: Dataset): Promise<DatasetCheck> {
+  const { nodes, fields, problems } = await inspectDataset(dataset);
+  return { nodes, fields, problems };
+}
+
+/** Refuses a dataset that has a problem. */
+export async function requireFacts(dataset: Dataset): Promise<DatasetFacts> {
+  const inspection = await inspectDataset(dataset);
+  if (inspection.ok) return inspection.facts;
+  const described = inspection.problems.map(({ field, message }) => (field ? `Field "${field}": ${message}` : message));
+  throw badRequest(described.slice(0, MAX_DESCRIBED).join('\n'));
+}
+
+/** Tries the joins together; when that fails, one more at a time, to tell which is at fault. */
+async function inspectJoins(
+  warehouse: Warehouse,
+  dataset: Dataset,
+  facts: NodeFacts[],
+  problems: Problems,
+): Promise<Relation | undefined> {
+  const upTo = async (count: number): Promise<Relation> => {
+    assertReadsNoLaterNode(dataset, facts, count);
+    const relation = resolveRelation({ ...dataset, joins: dataset.joins.slice(0, count) }, facts);
+    try {
+      await typesOf(warehouse, relation, sql`SELECT 1 FROM ${relationSql(relation)}`);
+    } catch (error) {
+      const join = relation.joins.at(-1);
+      if (!join || !isCodedError(error, 'WAREHOUSE_ERROR')) throw error;
+      const earlier = { source: relation.source, joins: relation.joins.slice(0, -1) };
+      const types = (of: Relation, side: 0 | 1): Promise<string[]> =>
+        typeRows(
+          warehouse,
+          of,
+          join.on.map((pair) => pair[side]),
+        ).catch(() => []);
+      const mismatch = keyMismatch(join, await types(earlier, 0), await types({ source: join, joins: [] }, 1));
+      throw badRequest(`Join "${join.alias}": ${mismatch ?? error.message}`);
+    }
+    return relation;
+  };
+  let [relation] = await new Problems().attempt({}, () => upTo(dataset.joins.length));
+  if (relation) return relation;
+  for (const [count, { alias }] of [dataset.source, ...dataset.joins].entries()) {
+    [relation] = await problems.attempt({ node: alias }, () => upTo(count));
+    if (!relation) break;
+  }
+  return relation;
+}
+
+type SoundFields = Pick<Dataset, 'dimensions' | 'measures'> & Pick<DatasetFacts, 'inputTypes' | 'measureTypes'>;
+
+async function inspectFields(
+  warehouse: Warehouse,
+  dataset: Dataset,
+  relation: Relation,
+  problems: Problems,
+): Promise<SoundFields> {
   const dimensions = Object.entries(dataset.dimensions);
   const measures = Object.entries(dataset.measures);
   await problems.each(measures, (name, measure) => {
@@ -89,42 +159,40 @@ export async function inspectDataset(dataset: Dataset): Promise<Inspection> {
   );
   const inputs = await problems.each(texts, (_, text) => fieldExpression(text, nodesOf(relation)));
   const inputTypes = await problems.type(inputs, (expressions) => typeRows(warehouse, relation, expressions));
-  if (failed()) return failure;
 
   const inputType = typeLookup(inputTypes);
   await problems.each(dimensions, (name, dimension) => resolveDimension(name, dimension, relation, inputType(name)));
   const decompose = decomposer({ nodes: nodesOf(relation), measures: new Map(measures), inputType });
-  const decomposed = await problems.each(measures, decompose);
-  const measureTypes = await problems.type(decomposed, (values) => typeMeasures(warehouse, relation, values));
-  return failed() ? failure : { ok: true, facts: { nodes, inputTypes, measureTypes } };
-}
+  const aggregates = await problems.each(
+    measures.filter(([, { formula }]) => formula === undefined),
+    (name) => decompose(name),
+  );
+  const aggregateTypes = await problems.type(aggregates, (values) => typeMeasures(warehouse, relation, values));
 
-export async function checkDataset(dataset: Dataset): Promise<DatasetCheck> {
-  const inspection = await inspectDataset(dataset);
-  if (!inspection.ok) return { fields: [], problems: inspection.problems };
-  return { fields: fieldsOf(resolveModel('', dataset, inspection.facts)), problems: [] };
-}
+  const failed = new Set(problems.found.map(({ field }) => field));
+  const assertUsesSoundMeasures = (name: string, seen = new Set<string>()): void => {
+    if (failed.has(name)) throw badRequest(`It uses "${name}", which has a problem. Fix that one.`);
+    const formula = Object.hasOwn(dataset.measures, name) ? dataset.measures[name]?.formula : undefined;
+    if (formula === undefined || seen.has(name)) return;
+    seen.add(name);
+    for (const parts of namesRead(formula)) assertUsesSoundMeasures(parts.join('.'), seen);
+  };
+  const formulas = await problems.each(
+    measures.filter(([, { formula }]) => formula !== undefined),
+    (name) => {
+      assertUsesSoundMeasures(name);
+      return decompose(name);
+    },
+  );
+  const formulaTypes = await problems.type(formulas, (values) => typeMeasures(warehouse, relation, values));
 
-async function inspectNode(warehouse: Warehouse, node: Dataset['source']): Promise<NodeFacts> {
-  const body = await bodyOf(warehouse, node);
-  const columns = (await describeColumns(warehouse, bodySql(body))).map(({ name }) => name);
-  return body.kind === 'table'
-    ? { table: body.table, final: body.final, columns }
-    : { table: null, final: false, columns };
-}
-
-async function bodyOf(warehouse: Warehouse, { table: id, sql: text }: Dataset['source']): Promise<NodeBody> {
-  if (text !== undefined && id === undefined) return { kind: 'sql', query: readSelect(text) };
-  if (text !== undefined || id === undefined) throw badRequest('Give either "table" or "sql".');
-  const table = (await readTables(warehouse, [id])).find((candidate) => tableId(candidate) === id);
-  if (!table) {
-    throw badRequest(
-      `There is no table "${id}" that user "${warehouse.username}" can see. Write database.name; system tables cannot be used.`,
-    );
-  }
-  // Until they are merged, these engines hold rows that have been replaced or cancelled.
-  const final = /(Replacing|Collapsing)MergeTree$/.test(table.engine);
-  return { kind: 'table', table: { database: table.database, name: table.name }, final };
+  const isSound = ([name]: [string, unknown]): boolean => !problems.found.some(({ field }) => field === name);
+  return {
+    dimensions: Object.fromEntries(dimensions.filter(isSound)),
+    measures: Object.fromEntries(measures.filter(isSound)),
+    inputTypes,
+    measureTypes: [...aggregateTypes, ...formulaTypes],
+  };
 }
 
 async function typesOf(warehouse: Warehouse, relation: Relation, select: Sql): Promise<string[]> {

@@ -1,18 +1,20 @@
 import { getConnection } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
-import { CodedError } from '@/lib/core/errors';
-import { describeColumns, readTables, type TypedColumn } from '@/lib/engines/clickhouse/dataset-tables';
-import { identifier } from '@/lib/sql/build';
-import { parseType } from '@/lib/sql/parse';
-import { printExpression } from '@/lib/sql/print';
+import { CodedError, isCodedError } from '@/lib/core/errors';
+import { readTables } from '@/lib/engines/clickhouse/dataset-tables';
+import type { Warehouse } from '@/lib/engines/warehouse';
 import { tableId } from '@/lib/sql/table-ref';
-import { tableName } from '@/lib/sql/template';
-import { typeFamily } from '@/lib/sql/types';
-import type { Dataset, Dimension, Measure, TableProposal, TableSummary } from './schema';
+import { identifier, joinSql, literal, sql } from '@/lib/sql/template';
+import { describeNode, type DescribedNode } from './describe-node';
+import { domainOf } from './domain';
+import { namer } from './names';
+import { proposeFields, type IntegerSample } from './propose-fields';
+import { proposeKeys } from './propose-keys';
+import type { NodeProposal, NodeQuestion, TableProposal, TableSummary } from './schema';
+import { bodySql, selectClauses } from './source-sql';
 
-const ALIAS = 't';
-const NUMBERS = ['integer', 'float', 'decimal'];
-const GROUPABLE = ['integer', 'boolean', 'string', 'enum', 'uuid', 'date', 'datetime'];
+const SAMPLE_ROWS = 1000;
+const SAMPLE_SECONDS = 3;
 
 /** Leaves out Viewkeeper's own tables and the inner tables of views. */
 export async function listTables(connectionId: string): Promise<TableSummary[]> {
@@ -25,30 +27,58 @@ export async function listTables(connectionId: string): Promise<TableSummary[]> 
 }
 
 export async function proposeDataset(connection: string, id: string): Promise<TableProposal> {
-  const warehouse = await warehouseOf({ id: connection });
-  const [table] = await readTables(warehouse, [id]);
+  const [table] = await readTables(await warehouseOf({ id: connection }), [id]);
   if (!table) throw new CodedError('NOT_FOUND', `There is no table "${id}" on "${connection}". Write database.name.`);
-  const columns = await describeColumns(warehouse, tableName(table));
-  const source = { alias: ALIAS, table: id };
-  return { columns, dataset: { connection, timezone: 'UTC', source, joins: [], ...proposeFields(columns) } };
+  const source = { alias: 't', table: id };
+  const { columns, dimensions, measures } = await proposeNode({ connection, node: source, earlier: [] });
+  return { columns, dataset: { connection, timezone: 'UTC', source, joins: [], dimensions, measures } };
 }
 
-/** A number is summed and averaged, unless its name says that it identifies something. */
-function proposeFields(columns: readonly TypedColumn[]): Pick<Dataset, 'dimensions' | 'measures'> {
-  const dimensions = new Map<string, Dimension>();
-  const measures: [string, Measure][] = [['rows', { agg: 'count' }]];
-  for (const { name, type } of columns) {
-    const parsed = parseType(type);
-    const family = parsed.ok ? typeFamily(parsed.value) : 'other';
-    const sql = printExpression(identifier(ALIAS, name));
-    const isKey = family === 'integer' && /(^|_)(id|key|code|ID)$|[a-z](Id|ID)$/.test(name);
-    if (NUMBERS.includes(family) && !isKey) {
-      measures.push([`total_${name}`, { agg: 'sum', sql }], [`average_${name}`, { agg: 'avg', sql }]);
-    } else if (GROUPABLE.includes(family)) dimensions.set(name, { sql });
+export async function proposeNode(question: NodeQuestion, signal?: AbortSignal): Promise<NodeProposal> {
+  const warehouse = await warehouseOf({ id: question.connection });
+  const node = await describeNode(warehouse, question.node);
+  const partners = question.earlier.filter(({ alias }) => alias === (question.from ?? alias));
+  const [samples, earlier] = await Promise.all([
+    sampleIntegers(warehouse, node, signal),
+    // An earlier node that is broken has its own problem in the check, and offers no keys.
+    Promise.allSettled(partners.map((other) => describeNode(warehouse, other))),
+  ]);
+  const keys = proposeKeys(
+    node,
+    earlier.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : [])),
+    question.earlier.flatMap(({ on = [] }) => on.flat()),
+  );
+  return { columns: node.columns, keys, ...proposeFields(node.columns, samples) };
+}
+
+/** Empty when the node is too slow or may not be read: the proposal then goes by names alone. */
+async function sampleIntegers(
+  warehouse: Warehouse,
+  { body, columns }: DescribedNode,
+  signal?: AbortSignal,
+): Promise<Map<string, IntegerSample>> {
+  const integers = columns.filter(({ type }) => domainOf(type).kind === 'integer').map(({ name }) => name);
+  if (integers.length === 0) return new Map();
+  const figures = integers.map(identifier).map((column) => {
+    const value = sql`nullIf(toFloat64(${column}), 0)`;
+    return sql`[toFloat64(count()), toFloat64(uniqExact(${column})), min(${value}), max(${value})]`;
+  });
+  const name = namer(integers)('figures');
+  const statement = selectClauses({
+    columns: [{ name, value: sql`[${joinSql(figures)}]` }],
+    from: sql`(SELECT ${joinSql(integers.map(identifier))} FROM ${bodySql(body)} LIMIT ${literal(SAMPLE_ROWS)})`,
+  });
+  try {
+    const [row] = await warehouse.rows<Record<string, [number, number, number | null, number | null][]>>(statement, {
+      purpose: 'preview',
+      timeoutSeconds: SAMPLE_SECONDS,
+      signal,
+    });
+    return new Map(
+      row?.[name]?.map(([rows, distinct, min, max], i) => [integers[i] ?? '', { rows, distinct, min, max }]),
+    );
+  } catch (error) {
+    if (isCodedError(error, 'WAREHOUSE_ERROR', 'WAREHOUSE_DENIED')) return new Map();
+    throw error;
   }
-  const free = (name: string): string => (dimensions.has(name) ? free(`${name}_`) : name);
-  return {
-    dimensions: Object.fromEntries(dimensions),
-    measures: Object.fromEntries(measures.map(([name, measure]) => [free(name), measure])),
-  };
 }

@@ -7,7 +7,7 @@ import { DEFAULT_LIMIT, type Column, type Row } from './query-schema';
 import { settingsOf, type Relation } from './relation';
 import type { ResolvedQuery } from './resolve-query';
 
-export type ReadOptions = Pick<QueryOptions, 'purpose' | 'signal'>;
+export type ReadOptions = Pick<QueryOptions, 'purpose' | 'signal' | 'timeoutSeconds'>;
 
 export interface Rows {
   rows: Row[];
@@ -50,7 +50,7 @@ export async function readRelation<T>(
 ): Promise<QueryResult<T>> {
   const limits = { settings: LIMITS, requiredSettings: settingsOf(relation), timeoutSeconds: TIMEOUT_SECONDS };
   try {
-    return await warehouse.query<T>(statement, { ...options, ...limits });
+    return await warehouse.query<T>(statement, { ...limits, ...options });
   } catch (error) {
     const excess = EXCESSES.get(serverCodeOf(error) ?? 0);
     if (excess === undefined) throw error;

@@ -50,6 +50,7 @@ export const timeZoneSchema = z
 export const AGGREGATES = ['count', 'sum', 'min', 'max', 'avg', 'countDistinct', 'approxDistinct', 'quantile'] as const;
 export const EPOCH_UNITS = ['s', 'ms', 'us', 'ns'] as const;
 export const FORMATS = ['number', 'percent', 'bytes', 'seconds', 'currency'] as const;
+export const MAX_JOINS = 32;
 
 const expression = z.string().min(1).max(10_000);
 const label = z.string().min(1).max(200).optional().describe('Shown instead of the name');
@@ -93,7 +94,7 @@ export const datasetSchema = z.strictObject({
   description: z.string().max(2000).optional(),
   timezone: timeZoneSchema.default('UTC'),
   source: z.strictObject({ alias: fieldNameSchema.default('t'), ...node }),
-  joins: z.array(joinSchema).max(32).default([]),
+  joins: z.array(joinSchema).max(MAX_JOINS).default([]),
   dimensions: byFieldName(dimensionSchema).default({}),
   measures: byFieldName(measureSchema),
   maxStalenessSeconds: z
@@ -122,14 +123,92 @@ export const savedDatasetSchema = z.object({ ...savedFields, ...datasetSchema.sh
 
 export const tableSummarySchema = z.object({ id: z.string(), engine: z.string(), rows: z.number().nullable() });
 
+const columnSchema = z.object({
+  name: z.string(),
+  type: z.string(),
+  sql: z.string().describe('As a field names it: after its alias, and quoted if need be'),
+});
+
 export const tableProposalSchema = z.object({
-  columns: z.array(z.object({ name: z.string(), type: z.string() })),
+  columns: z.array(columnSchema),
   dataset: datasetSchema.describe('A draft with a dimension or measures for each column that suits one'),
 });
 
+export const nodeQuestionSchema = z.strictObject({
+  connection: datasetSchema.shape.connection,
+  node: z.strictObject({ alias: fieldNameSchema, ...node }),
+  earlier: z
+    .array(joinSchema.partial({ type: true, on: true }))
+    .max(MAX_JOINS)
+    .default([])
+    .describe('The source and the joins before the node; none for a source'),
+  from: fieldNameSchema.optional().describe('The alias of the one earlier node to propose keys from'),
+});
+
+export const nodeProposalSchema = z.object({
+  columns: z.array(columnSchema),
+  keys: z
+    .array(z.object({ on: z.tuple([z.string(), z.string()]), basis: z.enum(['name', 'type']) }))
+    .describe('Pairs that it could be joined on, the likeliest first'),
+  dimensions: byFieldName(dimensionSchema),
+  measures: byFieldName(measureSchema),
+});
+
 export const datasetCheckSchema = z.object({
-  fields: z.array(fieldSchema).describe('Empty unless the draft is valid'),
-  problems: z.array(z.object({ field: z.string().nullable(), message: z.string() })),
+  nodes: z.array(z.object({ alias: z.string(), columns: z.array(columnSchema) })).describe('Those that can be read'),
+  fields: z.array(fieldSchema).describe('Those without a problem; none while a node has one'),
+  problems: z.array(z.object({ node: z.string().nullable(), field: z.string().nullable(), message: z.string() })),
+});
+
+export const referencesQuestionSchema = z.strictObject({
+  expressions: z.array(z.string().max(10_000)).max(5000),
+  rename: z.strictObject({ from: fieldNameSchema, to: fieldNameSchema }).optional().describe('An alias to replace'),
+});
+
+export const referencesSchema = z.object({
+  expressions: z.array(
+    z.object({
+      sql: z.string().describe('After the renaming'),
+      names: z.array(z.array(z.string())).describe('The parts of each name that it reads; none if it does not parse'),
+    }),
+  ),
+});
+
+const cellSchema = z.string().nullable();
+
+const joinReportSchema = z.object({
+  alias: z.string(),
+  type: joinSchema.shape.type,
+  key: z.discriminatedUnion('state', [
+    z.object({ state: z.literal('unique') }),
+    z.object({
+      state: z.literal('repeated'),
+      examples: z.array(z.object({ values: z.array(cellSchema), rows: z.number() })),
+    }),
+    z.object({ state: z.literal('unknown'), reason: z.string() }),
+  ]),
+  matches: z.discriminatedUnion('state', [
+    z.object({
+      state: z.literal('sampled'),
+      rows: z.number().describe('The sampled fact rows that reach this join'),
+      unmatched: z.number(),
+      multiplied: z.number().describe('Those that find more than one partner'),
+      joinedRows: z.number().describe('The rows that the join makes of them'),
+    }),
+    z.object({ state: z.literal('unknown'), reason: z.string() }),
+  ]),
+});
+
+export const datasetPreviewSchema = z.object({
+  sample: z.discriminatedUnion('state', [
+    z.object({
+      state: z.literal('sampled'),
+      columns: z.array(z.object({ name: z.string(), numeric: z.boolean() })),
+      rows: z.array(z.array(cellSchema)),
+    }),
+    z.object({ state: z.literal('unknown'), reason: z.string() }),
+  ]),
+  joins: z.array(joinReportSchema),
 });
 
 export type Aggregate = (typeof AGGREGATES)[number];
@@ -143,3 +222,10 @@ export type SavedDataset = z.infer<typeof savedDatasetSchema>;
 export type TableSummary = z.infer<typeof tableSummarySchema>;
 export type TableProposal = z.infer<typeof tableProposalSchema>;
 export type DatasetCheck = z.infer<typeof datasetCheckSchema>;
+export type NodeColumn = z.infer<typeof columnSchema>;
+export type NodeQuestion = z.infer<typeof nodeQuestionSchema>;
+export type NodeProposal = z.infer<typeof nodeProposalSchema>;
+export type ReferencesQuestion = z.infer<typeof referencesQuestionSchema>;
+export type References = z.infer<typeof referencesSchema>;
+export type DatasetPreview = z.infer<typeof datasetPreviewSchema>;
+export type JoinReport = z.infer<typeof joinReportSchema>;

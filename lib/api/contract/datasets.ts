@@ -1,8 +1,13 @@
 import { z } from 'zod';
 import {
   datasetCheckSchema,
+  datasetPreviewSchema,
   datasetSchema,
   nameSchema,
+  nodeProposalSchema,
+  nodeQuestionSchema,
+  referencesQuestionSchema,
+  referencesSchema,
   savedDatasetSchema,
   tableProposalSchema,
   tableSummarySchema,
@@ -30,6 +35,18 @@ export const datasetsContract = {
   check: route('engineer', 'POST', '/datasets/check', 'What is wrong with a draft, field by field')
     .input(datasetSchema)
     .output(datasetCheckSchema),
+
+  preview: route('engineer', 'POST', '/datasets/preview', "A draft's sample rows, and what each join does to them")
+    .input(datasetSchema)
+    .output(datasetPreviewSchema),
+
+  proposeNode: route('engineer', 'POST', '/datasets/propose', 'The columns, keys and fields of a table or a SELECT')
+    .input(nodeQuestionSchema)
+    .output(nodeProposalSchema),
+
+  references: route('viewer', 'POST', '/datasets/references', 'The names that expressions read; can rename an alias')
+    .input(referencesQuestionSchema)
+    .output(referencesSchema),
 
   tables: route('engineer', 'GET', '/connections/{connection}/tables', 'The tables that a dataset can read')
     .input(z.object({ ...connectionInput, ...pageInput }))

@@ -1,7 +1,9 @@
 import { canUseConnection } from '@/lib/accounts/actor';
 import { connectionsOfDataset, deleteDataset, getDataset, listDatasets, saveDataset } from '@/lib/datasets/datasets';
 import { checkDataset } from '@/lib/datasets/inspect';
-import { listTables, proposeDataset } from '@/lib/datasets/propose';
+import { previewDataset } from '@/lib/datasets/preview';
+import { listTables, proposeDataset, proposeNode } from '@/lib/datasets/propose';
+import { readReferences } from '@/lib/datasets/references';
 import { api } from '../implement';
 import { paginate } from '../paginate';
 import { assertCanReach } from '../reach';
@@ -30,6 +32,12 @@ export const datasetsRouter = {
   }),
 
   check: api.datasets.check.handler(({ input }) => checkDataset(input)),
+
+  preview: api.datasets.preview.handler(({ input, signal }) => previewDataset(input, signal)),
+
+  proposeNode: api.datasets.proposeNode.handler(({ input, signal }) => proposeNode(input, signal)),
+
+  references: api.datasets.references.handler(({ input }) => readReferences(input)),
 
   tables: api.datasets.tables.handler(async ({ input }) => {
     const { items, nextCursor } = paginate(await listTables(input.connection), input, ({ id }) => id);

@@ -1,0 +1,63 @@
+import { isCodedError } from '@/lib/core/errors';
+import { describeColumns, readTables } from '@/lib/engines/clickhouse/dataset-tables';
+import type { Warehouse } from '@/lib/engines/warehouse';
+import { identifier } from '@/lib/sql/build';
+import { parseKeyList } from '@/lib/sql/parse';
+import { printExpression } from '@/lib/sql/print';
+import { tableId } from '@/lib/sql/table-ref';
+import { badRequest } from './problems';
+import type { NodeBody, NodeFacts } from './relation';
+import type { Dataset, NodeColumn } from './schema';
+import { bodySql } from './source-sql';
+import { readSelect } from './user-sql';
+
+export interface DescribedNode {
+  alias: string;
+  body: NodeBody;
+  columns: NodeColumn[];
+  /** The columns of a table's sorting key. */
+  sortedBy: string[];
+}
+
+/** `place` goes before the message of a refusal. */
+export async function describeNode(warehouse: Warehouse, node: Dataset['source'], place = ''): Promise<DescribedNode> {
+  const { alias } = node;
+  try {
+    const { body, sortedBy } = await bodyOf(warehouse, node);
+    const columns = (await describeColumns(warehouse, bodySql(body))).map((column) => ({
+      ...column,
+      sql: printExpression(identifier(alias, column.name)),
+    }));
+    return { alias, body, columns, sortedBy };
+  } catch (error) {
+    throw isCodedError(error, 'BAD_REQUEST', 'WAREHOUSE_ERROR') ? badRequest(place + error.message) : error;
+  }
+}
+
+export function nodeFactsOf({ body, columns }: DescribedNode): NodeFacts {
+  const names = columns.map(({ name }) => name);
+  return body.kind === 'table'
+    ? { table: body.table, final: body.final, columns: names }
+    : { table: null, final: false, columns: names };
+}
+
+async function bodyOf(
+  warehouse: Warehouse,
+  { table: id, sql: text }: Dataset['source'],
+): Promise<Pick<DescribedNode, 'body' | 'sortedBy'>> {
+  if (text !== undefined && id === undefined) return { body: { kind: 'sql', query: readSelect(text) }, sortedBy: [] };
+  if (text !== undefined || id === undefined) throw badRequest('Give either "table" or "sql".');
+  const table = (await readTables(warehouse, [id])).find((candidate) => tableId(candidate) === id);
+  if (!table) {
+    throw badRequest(
+      `There is no table "${id}" that user "${warehouse.username}" can see. Write database.name; system tables cannot be used.`,
+    );
+  }
+  // Until they are merged, these engines hold rows that have been replaced or cancelled.
+  const final = /(Replacing|Collapsing)MergeTree$/.test(table.engine);
+  const keys = parseKeyList(table.sortingKey);
+  return {
+    body: { kind: 'table', table: { database: table.database, name: table.name }, final },
+    sortedBy: keys.ok ? keys.value.flatMap((key) => (key.kind === 'identifier' ? [key.parts.join('.')] : [])) : [],
+  };
+}
