@@ -1,30 +1,36 @@
 'use client';
 
-import { keepPreviousData, skipToken, useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
+import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { ChartLine } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { useState, type ReactNode } from 'react';
+import { parseAsStringLiteral, useQueryState } from 'nuqs';
+import { useMemo, useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
-import { api, client } from '@/components/api/client';
-import { ON_DEMAND } from '@/components/api/on-demand';
+import { api, client, errorCodeOf } from '@/components/api/client';
 import { useRoleDenial } from '@/components/api/session';
-import { datasetHref, NEW_DATASET_HREF, newChartHref } from '@/components/charts/hrefs';
+import { datasetHref, newChartHref } from '@/components/charts/hrefs';
 import { formatCount } from '@/components/format/numbers';
 import { Badge } from '@/components/ui/badge';
 import { Button, ButtonLink } from '@/components/ui/button';
-import { Card } from '@/components/ui/card';
 import { ConfirmDelete } from '@/components/ui/confirm-delete';
-import { Field } from '@/components/ui/field';
-import { Input } from '@/components/ui/input';
 import { PageHeader } from '@/components/ui/page-header';
 import { Remedy } from '@/components/ui/remedy';
 import { Notice } from '@/components/ui/states';
-import { useDebounced } from '@/components/ui/use-debounced';
+import { Tabs } from '@/components/ui/tabs';
+import { useLeaveWarning } from '@/components/ui/use-leave-warning';
 import { contract } from '@/lib/api/contract/contract';
-import { nameSchema, type Dataset, type Field as TypedField } from '@/lib/datasets/schema';
-import { datasetOf, draftOf, nextFieldId, timeZoneProblem, unfinishedFields, type Draft } from './draft';
-import { DimensionRows, MeasureRows, type Verdicts } from './field-rows';
-import { Sources } from './sources';
+import { nameSchema, type Dataset, type Field } from '@/lib/datasets/schema';
+import { AboutCard } from './about-card';
+import { ConflictNotice, type Stored } from './conflict-notice';
+import { DataPreview, usePreview } from './data-preview';
+import { askable, datasetOf, draftOf, nextFieldId, stalenessProblem, timeZoneProblem, unfinishedFields } from './draft';
+import { DimensionRows, MeasureRows } from './field-rows';
+import { LostFields } from './lost-fields';
+import { contentOf } from './merge';
+import { TablesEditor } from './tables-editor';
+import { completionsOf, useCheck } from './use-check';
+
+const TAB = parseAsStringLiteral(['fields', 'preview']).withDefault('fields');
 
 interface DatasetFormProps {
   name: string;
@@ -32,7 +38,7 @@ interface DatasetFormProps {
   version: number;
   start: Dataset;
   /** The types known before the first check. */
-  fields: TypedField[];
+  fields: Field[];
 }
 
 export function DatasetForm({ start, fields, ...opened }: DatasetFormProps): ReactNode {
@@ -40,27 +46,55 @@ export function DatasetForm({ start, fields, ...opened }: DatasetFormProps): Rea
   const queryClient = useQueryClient();
   const denial = useRoleDenial(contract.datasets.save);
   const chartDenial = useRoleDenial(contract.charts.save);
-  const isNew = opened.version === 0;
+  const previewDenial = useRoleDenial(contract.datasets.preview);
+  const [tab, setTab] = useQueryState('tab', TAB);
   const [name, setName] = useState(opened.name);
   const [draft, setDraft] = useState(() => draftOf(start));
-  const [stored, setStored] = useState({ version: opened.version, content: JSON.stringify(datasetOf(draft)) });
-  const change = (part: Partial<Draft>): void => setDraft({ ...draft, ...part });
+  const [stored, setStored] = useState<Stored>({ version: opened.version, dataset: datasetOf(draft) });
 
   const dataset = datasetOf(draft);
-  const isUnsaved = isNew || JSON.stringify(dataset) !== stored.content;
-  const { verdicts, general, count, isChecking } = useCheck(draft, fields, !denial);
+  const isNew = stored.version === 0;
+  const isUnfinished = unfinishedFields(draft).size > 0;
+  const isEdited = isUnfinished || contentOf(dataset) !== contentOf(stored.dataset);
+  const isUnsaved = isNew || isEdited;
+  // A table's proposal can be had again with one click, which a SELECT cannot.
+  useLeaveWarning(isEdited || (isNew && draft.source.sql !== undefined));
+
+  const check = useCheck(draft, fields, !denial);
+  const preview = usePreview(askable(draft), tab === 'preview' && !previewDenial);
+  const columns = useMemo(() => completionsOf(check.nodes), [check.nodes]);
+  const measures = useMemo(
+    () =>
+      check.fields.flatMap((field) => (field.role === 'measure' ? [{ label: field.name, detail: field.type }] : [])),
+    [check.fields],
+  );
   const nameError = nameSchema.safeParse(name).error?.issues[0]?.message;
-  const zoneError = timeZoneProblem(draft.timezone);
+  const problemCount = check.faultyFields + check.general.length;
 
   const save = useMutation({
     mutationFn: (sent: Dataset) => client.datasets.save({ ...sent, name, version: stored.version }),
     onSuccess: ({ version }, sent) => {
-      setStored({ version, content: JSON.stringify(sent) });
+      setStored({ version, dataset: sent });
       toast.success(`Saved the dataset ${name}`);
       void queryClient.invalidateQueries({ queryKey: api.datasets.list.key() });
       if (isNew) router.replace(datasetHref(name));
     },
   });
+  const saveDenial =
+    denial ??
+    nameError ??
+    timeZoneProblem(draft.timezone) ??
+    stalenessProblem(draft.maxStalenessSeconds) ??
+    (isUnfinished ? 'Finish or remove the marked fields.' : isUnsaved ? null : 'Nothing has changed.');
+
+  const flagOf = (alias: string): 'problem' | 'repeats' | undefined => {
+    if (check.problems.some(({ node }) => node === alias)) return 'problem';
+    const joinOf = (side: Dataset | null): unknown => side?.joins.find((join) => join.alias === alias);
+    const report = preview.query.data?.joins.find((join) => join.alias === alias);
+    const isCurrent = contentOf(joinOf(preview.asked)) === contentOf(joinOf(dataset));
+    return isCurrent && report?.key.state === 'repeated' ? 'repeats' : undefined;
+  };
+  const rows = { nextId: nextFieldId(draft), verdicts: check.verdicts, columns, readOnly: Boolean(denial) };
 
   return (
     <>
@@ -70,16 +104,14 @@ export function DatasetForm({ start, fields, ...opened }: DatasetFormProps): Rea
         badges={
           <span role="status" className="flex gap-2">
             {!isNew && isUnsaved && <Badge tone="info">Unsaved changes</Badge>}
-            {count > 0 && <Badge tone="bad">{formatCount(count, 'problem')}</Badge>}
-            {isChecking && <Badge>Checking</Badge>}
+            {problemCount > 0 && <Badge tone="bad">{formatCount(problemCount, 'problem')}</Badge>}
+            {check.isChecking && <Badge>Checking</Badge>}
           </span>
         }
         description={denial && `You can read this dataset, but not change it. ${denial}`}
         actions={
           <>
-            {isNew ? (
-              <ButtonLink href={NEW_DATASET_HREF}>Pick another table</ButtonLink>
-            ) : (
+            {!isNew && (
               <>
                 <ConfirmDelete
                   what={`the dataset ${name}`}
@@ -101,17 +133,8 @@ export function DatasetForm({ start, fields, ...opened }: DatasetFormProps): Rea
             )}
             <Button
               variant={isUnsaved ? 'primary' : 'secondary'}
-              busy={save.isPending || (isNew && save.isSuccess)}
-              disabledReason={
-                denial ??
-                nameError ??
-                zoneError ??
-                (unfinishedFields(draft).size > 0
-                  ? 'Finish or remove the marked fields.'
-                  : isUnsaved
-                    ? null
-                    : 'Nothing has changed.')
-              }
+              busy={save.isPending}
+              disabledReason={saveDenial}
               onClick={() => save.mutate(dataset)}
             >
               Save dataset
@@ -119,109 +142,75 @@ export function DatasetForm({ start, fields, ...opened }: DatasetFormProps): Rea
           </>
         }
       />
-      {save.error && (
-        <Notice tone="bad" title="It was not saved">
-          <Remedy text={save.error.message} />
-        </Notice>
-      )}
-      {general.map((message) => (
+      {save.error &&
+        (errorCodeOf(save.error) === 'CONFLICT' && !isNew ? (
+          <ConflictNotice
+            name={name}
+            message={save.error.message}
+            stored={stored}
+            mine={dataset}
+            onResolve={(latest, resolved) => {
+              setStored(latest);
+              setDraft(draftOf(resolved));
+              save.reset();
+            }}
+          />
+        ) : (
+          <Notice tone="bad" title="It was not saved">
+            <Remedy text={save.error.message} />
+          </Notice>
+        ))}
+      <div className="grid grid-cols-1 gap-4 lg:grid-cols-[minmax(0,1fr)_21rem]">
+        <TablesEditor draft={draft} known={check.nodes} flagOf={flagOf} denial={denial} onChange={setDraft} />
+        <AboutCard
+          name={name}
+          nameError={nameError}
+          onName={isNew ? setName : undefined}
+          draft={draft}
+          onChange={setDraft}
+          readOnly={rows.readOnly}
+        />
+      </div>
+      {!isNew && isEdited && <LostFields name={name} before={stored.dataset} after={dataset} />}
+      {check.general.map((message) => (
         <Notice key={message} tone="warn">
           <Remedy text={message} />
         </Notice>
       ))}
-      <fieldset disabled={Boolean(denial)} className="grid min-w-0 grid-cols-1 gap-4 lg:grid-cols-2">
-        <Card title="About">
-          <div className="grid gap-3 sm:grid-cols-3">
-            <Field label="Name" error={nameError}>
-              <Input value={name} disabled={!isNew} onChange={(event) => setName(event.target.value)} />
-            </Field>
-            <Field label="Title">
-              <Input
-                value={draft.title ?? ''}
-                placeholder={name}
-                maxLength={200}
-                onChange={({ target }) => change({ title: target.value || undefined })}
-              />
-            </Field>
-            <Field label="Time zone" error={zoneError}>
-              <Input
-                value={draft.timezone}
-                list="time-zones"
-                onChange={({ target }) => change({ timezone: target.value })}
-              />
-              <datalist id="time-zones">
-                {Intl.supportedValuesOf('timeZone').map((zone) => (
-                  <option key={zone} value={zone} />
-                ))}
-              </datalist>
-            </Field>
-            <Field label="Description" className="sm:col-span-3">
-              <Input
-                value={draft.description ?? ''}
-                maxLength={2000}
-                onChange={({ target }) => change({ description: target.value || undefined })}
-              />
-            </Field>
-          </div>
-        </Card>
-        <Sources dataset={dataset} />
-        <DimensionRows
-          value={draft.dimensions}
-          nextId={nextFieldId(draft)}
-          verdicts={verdicts}
-          onChange={(dimensions) => change({ dimensions })}
-        />
-        <MeasureRows
-          value={draft.measures}
-          nextId={nextFieldId(draft)}
-          verdicts={verdicts}
-          onChange={(measures) => change({ measures })}
-        />
-      </fieldset>
+      <Tabs
+        label="Dataset"
+        value={tab}
+        onChange={(next) => {
+          if (next === 'preview' && !previewDenial) preview.show();
+          void setTab(next);
+        }}
+        tabs={[
+          {
+            value: 'fields',
+            label: 'Fields',
+            badge: check.faultyFields > 0 && <Badge tone="bad">{check.faultyFields}</Badge>,
+          },
+          { value: 'preview', label: 'Data preview' },
+        ]}
+      >
+        {tab === 'preview' ? (
+          <DataPreview preview={preview} denial={previewDenial} />
+        ) : (
+          <>
+            <DimensionRows
+              {...rows}
+              value={draft.dimensions}
+              onChange={(dimensions) => setDraft({ ...draft, dimensions })}
+            />
+            <MeasureRows
+              {...rows}
+              measures={measures}
+              value={draft.measures}
+              onChange={(next) => setDraft({ ...draft, measures: next })}
+            />
+          </>
+        )}
+      </Tabs>
     </>
   );
-}
-
-interface Checked {
-  verdicts: Verdicts;
-  /** The problems that belong to no one field. */
-  general: string[];
-  count: number;
-  isChecking: boolean;
-}
-
-/** Asks the warehouse about the fields that are finished, as they are typed. */
-function useCheck(draft: Draft, savedTypes: TypedField[], mayCheck: boolean): Checked {
-  const unfinished = unfinishedFields(draft);
-  const isFinished = ({ id }: { id: number }): boolean => !unfinished.has(id);
-  const finished = { dimensions: draft.dimensions.filter(isFinished), measures: draft.measures.filter(isFinished) };
-  const [input] = useDebounced(datasetOf({ ...draft, ...finished, title: undefined, description: undefined }));
-  const check = useQuery(
-    api.datasets.check.queryOptions({
-      input: mayCheck && !timeZoneProblem(input.timezone) ? input : skipToken,
-      placeholderData: keepPreviousData,
-      ...ON_DEMAND,
-    }),
-  );
-
-  // A draft with one problem has no types at all, so the last known ones stay.
-  const [types, setTypes] = useState(savedTypes);
-  if (check.data?.fields.length && check.data.fields !== types) setTypes(check.data.fields);
-
-  const problems = check.data?.problems ?? [];
-  const isOfField = (field: string | null): boolean =>
-    field !== null && (Object.hasOwn(input.dimensions, field) || Object.hasOwn(input.measures, field));
-  return {
-    verdicts: ({ id, name }) => ({
-      problem: unfinished.get(id) ?? problems.find(({ field }) => field === name)?.message,
-      type: types.find((field) => field.name === name)?.type,
-    }),
-    general: check.error
-      ? [check.error.message]
-      : check.isPlaceholderData
-        ? []
-        : problems.filter(({ field }) => !isOfField(field)).map(({ message }) => message),
-    count: unfinished.size + problems.length,
-    isChecking: check.isFetching,
-  };
 }

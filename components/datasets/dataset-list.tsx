@@ -23,7 +23,7 @@ export function DatasetList(): ReactNode {
     <>
       <PageHeader
         title="Datasets"
-        description="A dataset names the dimensions and measures of a table. Charts and rollups are made of them."
+        description="A dataset names the dimensions and measures of a table and its joins. Charts and rollups are made of them."
         actions={
           <ButtonLink
             href={NEW_DATASET_HREF}

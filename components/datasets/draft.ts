@@ -42,7 +42,8 @@ export function withAggregate(measure: DraftField<Measure>, agg: Measure['agg'])
 export function unfinishedFields({ dimensions, measures }: Draft): Map<number, string> {
   const problems = new Map<number, string>();
   for (const { id, sql } of dimensions) if (!sql) problems.set(id, 'Write its SQL: a column, or an expression.');
-  for (const { id, agg, sql, formula } of measures) {
+  for (const { id, agg, sql, formula, level = -1 } of measures) {
+    if (agg === 'quantile' && !(level >= 0 && level <= 1)) problems.set(id, 'Give a level from 0 to 1.');
     if (!agg && !formula) problems.set(id, 'Write a formula over other measures.');
     if (agg && agg !== 'count' && !sql) problems.set(id, 'Write the SQL of what to aggregate.');
   }
@@ -53,6 +54,26 @@ export function unfinishedFields({ dimensions, measures }: Draft): Map<number, s
     seen.add(name);
   }
   return problems;
+}
+
+/** What the warehouse can be asked about: the finished fields, without the settings that change no row. */
+export function askable(draft: Draft): Dataset {
+  const unfinished = unfinishedFields(draft);
+  const isFinished = ({ id }: { id: number }): boolean => !unfinished.has(id);
+  const { connection, timezone, source, joins } = draft;
+  return datasetOf({
+    connection,
+    timezone: timeZoneProblem(timezone) ? 'UTC' : timezone,
+    source,
+    joins,
+    dimensions: draft.dimensions.filter(isFinished),
+    measures: draft.measures.filter(isFinished),
+  });
+}
+
+export function stalenessProblem(seconds: number | undefined): string | null {
+  const isValid = datasetSchema.shape.maxStalenessSeconds.safeParse(seconds).success;
+  return isValid ? null : 'Give whole seconds, from 0 to a year.';
 }
 
 export function timeZoneProblem(timezone: string): string | null {

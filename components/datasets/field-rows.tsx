@@ -1,21 +1,23 @@
 'use client';
 
 import { Plus, X } from 'lucide-react';
-import { useId, type ComponentProps, type ReactNode } from 'react';
+import { useId, useRef, type ComponentProps, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { cn } from '@/components/ui/cn';
 import { Input, Select } from '@/components/ui/input';
+import type { Completion } from '@/components/ui/sql-editor';
 import {
   AGGREGATES,
   EPOCH_UNITS,
-  FORMATS,
   type Aggregate,
   type Dimension,
   type EpochUnit,
   type Measure,
 } from '@/lib/datasets/schema';
 import { withAggregate, type DraftField } from './draft';
+import { FieldSql } from './field-sql';
+import { MeasureFormat } from './measure-format';
 
 export type Verdicts = (field: { id: number; name: string }) => { problem?: string; type?: string };
 
@@ -41,6 +43,8 @@ interface RowsProps<Definition> {
   onChange: (fields: DraftField<Definition>[]) => void;
   nextId: number;
   verdicts: Verdicts;
+  columns: readonly Completion[];
+  readOnly: boolean;
 }
 
 export function DimensionRows(props: RowsProps<Dimension>): ReactNode {
@@ -51,18 +55,19 @@ export function DimensionRows(props: RowsProps<Dimension>): ReactNode {
       title="Dimensions"
       description="What charts group and filter by"
       blank={{ sql: '' }}
-      headings={['SQL', 'Read as', 'Type']}
-      grid="lg:grid-cols-[3fr_3fr_7fr_3fr_3fr_1.75rem]"
+      headings={['SQL', 'Read as']}
+      grid="lg:grid-cols-[4fr_4fr_11fr_4fr_4fr_3.75rem]"
     >
-      {(field, change, { problem, type }) => (
+      {(field, change, { problem }) => (
         <>
-          <Text
-            code
-            aria-label="SQL"
-            aria-invalid={Boolean(problem)}
+          <FieldSql
+            label="SQL"
+            invalid={Boolean(problem)}
+            readOnly={props.readOnly}
+            completions={props.columns}
             className="max-lg:col-span-2"
             value={field.sql}
-            onText={(sql = '') => change({ ...field, sql })}
+            onChange={(sql) => change({ ...field, sql })}
           />
           <Select
             aria-label="Read as"
@@ -76,16 +81,14 @@ export function DimensionRows(props: RowsProps<Dimension>): ReactNode {
               </option>
             ))}
           </Select>
-          <span title={type} className="truncate pl-1 font-mono text-xs text-muted">
-            {type}
-          </span>
         </>
       )}
     </FieldRows>
   );
 }
 
-export function MeasureRows(props: RowsProps<Measure>): ReactNode {
+export function MeasureRows(props: RowsProps<Measure> & { measures: readonly Completion[] }): ReactNode {
+  const { columns, measures, readOnly } = props;
   return (
     <FieldRows
       {...props}
@@ -93,8 +96,9 @@ export function MeasureRows(props: RowsProps<Measure>): ReactNode {
       title="Measures"
       description="What charts compute. A formula combines other measures by name."
       blank={{ agg: 'sum' }}
-      headings={['Aggregate', 'SQL or formula', 'Only where', 'Format', 'Unit']}
-      grid="lg:grid-cols-[6fr_6fr_4.5fr_7.5fr_7.5fr_4.5fr_2.5fr_1.75rem]"
+      headings={['Aggregate', 'SQL or formula', 'Only where']}
+      actions={(field, change) => <MeasureFormat measure={field} onChange={change} />}
+      grid="lg:grid-cols-[4fr_4fr_3.4fr_5.8fr_5.6fr_4fr_3.75rem]"
     >
       {(field, change, { problem }) => (
         <>
@@ -119,14 +123,16 @@ export function MeasureRows(props: RowsProps<Measure>): ReactNode {
           </Select>
           {field.agg ? (
             <>
-              <div className="flex min-w-0 gap-1.5">
-                <Text
-                  code
-                  aria-label="SQL"
-                  aria-invalid={Boolean(problem)}
+              <div className="flex min-w-0 items-start gap-1.5">
+                <FieldSql
+                  label="SQL"
+                  invalid={Boolean(problem)}
+                  readOnly={readOnly}
+                  completions={columns}
                   placeholder={field.agg === 'count' ? 'All rows' : undefined}
-                  value={field.sql}
-                  onText={(sql) => change({ ...field, sql })}
+                  className="flex-1"
+                  value={field.sql ?? ''}
+                  onChange={(sql) => change({ ...field, sql: sql || undefined })}
                 />
                 {field.agg === 'quantile' && (
                   <Input
@@ -143,35 +149,27 @@ export function MeasureRows(props: RowsProps<Measure>): ReactNode {
                   />
                 )}
               </div>
-              <Text
-                code
-                aria-label="Only where"
+              <FieldSql
+                label="Only where"
+                invalid={Boolean(problem && field.where)}
+                readOnly={readOnly}
+                completions={columns}
                 className="max-lg:col-span-2"
-                value={field.where}
-                onText={(where) => change({ ...field, where })}
+                value={field.where ?? ''}
+                onChange={(where) => change({ ...field, where: where || undefined })}
               />
             </>
           ) : (
-            <Text
-              code
-              aria-label="Formula"
-              aria-invalid={Boolean(problem)}
+            <FieldSql
+              label="Formula"
+              invalid={Boolean(problem)}
+              readOnly={readOnly}
+              completions={measures}
               className="lg:col-span-2"
-              value={field.formula}
-              onText={(formula) => change({ ...field, formula })}
+              value={field.formula ?? ''}
+              onChange={(formula) => change({ ...field, formula: formula || undefined })}
             />
           )}
-          <Select
-            aria-label="Format"
-            className="*:capitalize"
-            value={field.format ?? 'number'}
-            onChange={({ target }) => change({ ...field, format: FORMATS.find((format) => format === target.value) })}
-          >
-            {FORMATS.map((format) => (
-              <option key={format}>{format}</option>
-            ))}
-          </Select>
-          <Text aria-label="Unit" maxLength={20} value={field.unit} onText={(unit) => change({ ...field, unit })} />
         </>
       )}
     </FieldRows>
@@ -186,6 +184,7 @@ interface FieldRowsProps<Definition> extends RowsProps<Definition> {
   /** Those after the name and the label. */
   headings: string[];
   grid: string;
+  actions?: (field: DraftField<Definition>, change: (field: DraftField<Definition>) => void) => ReactNode;
   children: (
     field: DraftField<Definition>,
     change: (field: DraftField<Definition>) => void,
@@ -196,11 +195,12 @@ interface FieldRowsProps<Definition> extends RowsProps<Definition> {
 function FieldRows<Definition extends { label?: string }>(props: FieldRowsProps<Definition>): ReactNode {
   const { value, onChange, nextId, verdicts, noun, title, description, blank, headings, grid, children } = props;
   const problemId = useId();
+  const adder = useRef<HTMLButtonElement>(null);
   return (
-    <Card title={title} description={description} className="lg:col-span-2">
-      <div className="flex flex-col gap-5 lg:gap-1.5">
+    <Card title={title} description={description}>
+      <fieldset disabled={props.readOnly} className="flex min-w-0 flex-col gap-5 lg:gap-1.5">
         <div aria-hidden className={cn('hidden gap-1.5 text-xs font-medium text-muted *:min-w-0 lg:grid', grid)}>
-          {['Name', 'Label', ...headings].map((heading) => (
+          {['Name', 'Label', ...headings, 'Type'].map((heading) => (
             <span key={heading}>{heading}</span>
           ))}
         </div>
@@ -214,7 +214,7 @@ function FieldRows<Definition extends { label?: string }>(props: FieldRowsProps<
               role="group"
               aria-label={name}
               aria-describedby={verdict.problem && `${problemId}-${field.id}`}
-              className={cn('relative grid grid-cols-2 items-center gap-1.5 *:min-w-0 max-lg:pr-8', grid)}
+              className={cn('relative grid grid-cols-2 items-start gap-1.5 *:min-w-0 max-lg:pr-8', grid)}
             >
               <Text
                 aria-label="Name"
@@ -231,14 +231,26 @@ function FieldRows<Definition extends { label?: string }>(props: FieldRowsProps<
                 onText={(label) => change({ ...field, label })}
               />
               {children(field, change, verdict)}
-              <Button
-                variant="ghost"
-                size="sm"
-                icon={X}
-                aria-label={`Remove ${name}`}
-                className="top-0.5 right-0 max-lg:absolute"
-                onClick={() => onChange(value.toSpliced(index, 1))}
-              />
+              <span
+                title={verdict.type}
+                className="truncate pl-1 font-mono text-xs leading-8 text-muted empty:max-lg:hidden"
+              >
+                {verdict.type}
+              </span>
+              <div className="top-0 right-0 flex justify-end pt-0.5 max-lg:absolute max-lg:flex-col-reverse max-lg:gap-2.5">
+                {props.actions?.(field, change)}
+                <Button
+                  variant="ghost"
+                  size="sm"
+                  icon={X}
+                  disabled={props.readOnly}
+                  aria-label={`Remove ${name}`}
+                  onClick={() => {
+                    onChange(value.toSpliced(index, 1));
+                    adder.current?.focus({ preventScroll: true });
+                  }}
+                />
+              </div>
               {verdict.problem && (
                 <p id={`${problemId}-${field.id}`} className="col-span-full pb-1 text-xs wrap-anywhere text-bad">
                   {verdict.problem}
@@ -248,6 +260,8 @@ function FieldRows<Definition extends { label?: string }>(props: FieldRowsProps<
           );
         })}
         <Button
+          ref={adder}
+          disabled={props.readOnly}
           size="sm"
           icon={Plus}
           className="mt-1 self-start"
@@ -255,20 +269,19 @@ function FieldRows<Definition extends { label?: string }>(props: FieldRowsProps<
         >
           Add {noun}
         </Button>
-      </div>
+      </fieldset>
     </Card>
   );
 }
 
 interface TextProps extends ComponentProps<'input'> {
-  code?: boolean;
   value: string | undefined;
   /** Undefined once emptied, as the API takes no empty text. */
   onText: (text: string | undefined) => void;
 }
 
 /** Its name shows as a placeholder only on narrow screens, where there are no headings. */
-function Text({ code, value = '', onText, className, placeholder, ...rest }: TextProps): ReactNode {
+function Text({ value = '', onText, className, placeholder, ...rest }: TextProps): ReactNode {
   return (
     <Input
       {...rest}
@@ -276,11 +289,7 @@ function Text({ code, value = '', onText, className, placeholder, ...rest }: Tex
       spellCheck={false}
       placeholder={placeholder ?? rest['aria-label']}
       onChange={({ target }) => onText(target.value || undefined)}
-      className={cn(
-        code && 'font-mono text-xs [font-variant-ligatures:none]',
-        !placeholder && 'lg:placeholder:text-transparent',
-        className,
-      )}
+      className={cn(!placeholder && 'lg:placeholder:text-transparent', className)}
     />
   );
 }

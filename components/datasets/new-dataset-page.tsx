@@ -1,17 +1,17 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import { ChevronRight, Lock, Table2 } from 'lucide-react';
+import { ChevronRight, Code, Lock, Table2 } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import { useState, type ReactNode } from 'react';
-import { allPages } from '@/components/api/all-pages';
-import { api, client } from '@/components/api/client';
+import { api } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
 import { AllLoaded } from '@/components/charts/all-loaded';
 import { freeName } from '@/components/charts/free-name';
 import { useDatasets } from '@/components/charts/saved';
 import { formatCount, formatNumber } from '@/components/format/numbers';
+import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { SearchInput } from '@/components/ui/input';
 import { PageHeader } from '@/components/ui/page-header';
@@ -19,17 +19,42 @@ import { QueryState } from '@/components/ui/query-state';
 import { EmptyState } from '@/components/ui/states';
 import { matchesSearch } from '@/components/views/search';
 import { contract } from '@/lib/api/contract/contract';
+import type { Dataset } from '@/lib/datasets/schema';
 import { DatasetForm } from './dataset-form';
+import { datasetOf, draftOf } from './draft';
+import { NodeDialog } from './node-dialog';
+import { useTables } from './use-tables';
 
 const MAX_SHOWN = 100;
 
 export function NewDatasetPage(): ReactNode {
   const [table, setTable] = useQueryState('table', { history: 'push' });
   const denial = useRoleDenial(contract.datasets.save);
+  const connection = useConnection().id;
+  const [isWriting, setIsWriting] = useState(false);
+  const [written, setWritten] = useState<Dataset | null>(null);
   if (table !== null && !denial) return <Proposed key={table} table={table} />;
+  if (written) return <Written dataset={written} />;
+  const source = { alias: 't', sql: '' };
   return (
     <>
-      <PageHeader title="New dataset" parent={{ label: 'Datasets', href: '/datasets' }} />
+      <PageHeader
+        title="New dataset"
+        parent={{ label: 'Datasets', href: '/datasets' }}
+        actions={
+          <Button icon={Code} disabledReason={denial} onClick={() => setIsWriting(true)}>
+            Start from a SELECT
+          </Button>
+        }
+      />
+      {isWriting && (
+        <NodeDialog
+          draft={draftOf({ connection, timezone: 'UTC', source, joins: [], dimensions: {}, measures: {} })}
+          target={{ index: 0, isNew: true }}
+          onApply={(draft) => setWritten(datasetOf(draft))}
+          onClose={() => setIsWriting(false)}
+        />
+      )}
       {denial ? (
         <EmptyState icon={Lock} title="Only engineers can add a dataset" className="py-24">
           {denial}
@@ -54,14 +79,18 @@ function Proposed({ table }: { table: string }): ReactNode {
   );
 }
 
+function Written({ dataset }: { dataset: Dataset }): ReactNode {
+  return (
+    <AllLoaded queries={{ datasets: useDatasets() }}>
+      {({ datasets }) => <DatasetForm name={freeName('dataset', datasets)} version={0} start={dataset} fields={[]} />}
+    </AllLoaded>
+  );
+}
+
 function TablePicker({ onPick }: { onPick: (id: string) => void }): ReactNode {
   const { id: connection } = useConnection();
   const [search, setSearch] = useState('');
-  const tables = useQuery({
-    queryKey: api.datasets.tables.key({ input: { connection } }),
-    queryFn: async () =>
-      (await allPages((cursor) => client.datasets.tables({ connection, cursor }))).flatMap((page) => page.tables),
-  });
+  const tables = useTables(connection);
 
   return (
     <Card

@@ -6,6 +6,9 @@ const ISLAND_GAP = 36;
 export interface Shape {
   nodes: { id: string; height: number }[];
   edges: { from: string; to: string }[];
+  nodeWidth?: number;
+  /** Between two columns of nodes. */
+  gap?: number;
 }
 
 export interface Placement {
@@ -36,11 +39,11 @@ function islandsOf({ nodes, edges }: Shape): string[][] {
 
 type Laid = Graph<GraphLabel, NodeLabel, EdgeLabel>;
 
-function layOutIsland(ids: ReadonlySet<string>, { nodes, edges }: Shape): Laid {
+function layOutIsland(ids: ReadonlySet<string>, { nodes, edges, nodeWidth, gap }: Required<Shape>): Laid {
   const graph: Laid = new Graph({ multigraph: true });
   // This ranker lines up the ends of the edges, so they are given backwards: all sources then share the first column.
-  graph.setGraph({ rankdir: 'RL', ranker: 'longest-path', nodesep: 10, edgesep: 4, ranksep: 48 });
-  for (const { id, height } of nodes) if (ids.has(id)) graph.setNode(id, { width: NODE_WIDTH, height });
+  graph.setGraph({ rankdir: 'RL', ranker: 'longest-path', nodesep: 10, edgesep: 4, ranksep: gap });
+  for (const { id, height } of nodes) if (ids.has(id)) graph.setNode(id, { width: nodeWidth, height });
   edges.forEach(({ from, to }, index) => {
     if (ids.has(from)) graph.setEdge(to, from, {}, `e${index}`);
   });
@@ -50,11 +53,13 @@ function layOutIsland(ids: ReadonlySet<string>, { nodes, edges }: Shape): Laid {
 /** From left to right. An edge that skips a column passes between its nodes. */
 export function place(given: Shape): Placement {
   // dagre keeps its nodes in plain objects, where a name such as "constructor" would not be safe.
-  const shape: Shape = {
+  const shape: Required<Shape> = {
+    nodeWidth: given.nodeWidth ?? NODE_WIDTH,
+    gap: given.gap ?? 48,
     nodes: given.nodes.map(({ id, height }) => ({ id: `n:${id}`, height })),
     edges: given.edges.map(({ from, to }) => ({ from: `n:${from}`, to: `n:${to}` })),
   };
-  const half = NODE_WIDTH / 2;
+  const half = shape.nodeWidth / 2;
   const placement: Placement = { height: -ISLAND_GAP, corners: [], paths: [] };
 
   for (const island of islandsOf(shape)) {

@@ -1,20 +1,8 @@
 'use client';
 
-import '@xyflow/react/dist/base.css';
-import {
-  Handle,
-  Position,
-  ReactFlow,
-  ReactFlowProvider,
-  useReactFlow,
-  type Edge,
-  type EdgeProps,
-  type Node,
-  type NodeProps,
-} from '@xyflow/react';
-import { Maximize, Minus, Plus } from 'lucide-react';
+import { ReactFlow, ReactFlowProvider, type Edge, type EdgeProps, type Node, type NodeProps } from '@xyflow/react';
 import { useState, type ReactNode } from 'react';
-import { Button } from '@/components/ui/button';
+import { Ports, STILL_GRAPH, ZoomButtons } from '@/components/ui/graph';
 import type { Lineage, LineageEdge } from '@/lib/api/contract/views';
 import { edgeKindSchema } from '@/lib/monitor/schema';
 import { EDGE_LOOKS, LAG_HALO } from './edge-looks';
@@ -25,15 +13,12 @@ type CardNode = Node<NodeCardProps, 'card'>;
 type RoutedEdge = Edge<{ edge: LineageEdge; path: string; isDimmed: boolean }, 'routed'>;
 
 const MARGIN = 16;
-const FIT = { padding: '16px', minZoom: 0.7, maxZoom: 1 } as const;
 
 function Card({ data }: NodeProps<CardNode>): ReactNode {
   return (
-    <>
-      <Handle type="target" position={Position.Left} isConnectable={false} className="invisible" />
+    <Ports>
       <NodeCard {...data} />
-      <Handle type="source" position={Position.Right} isConnectable={false} className="invisible" />
-    </>
+    </Ports>
   );
 }
 
@@ -111,35 +96,7 @@ function PlacedGraph({ lineage, focus, shape }: LineageGraphProps & { shape: Sha
         edgeTypes={EDGE_TYPES}
         onNodeMouseEnter={(_, node) => setHovered(node.id)}
         onNodeMouseLeave={() => setHovered(null)}
-        fitView
-        fitViewOptions={FIT}
-        minZoom={0.1}
-        nodesDraggable={false}
-        nodesConnectable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        elementsSelectable={false}
-        panActivationKeyCode={null}
-        zoomOnScroll={false}
-        preventScrolling={false}
-        className="[--xy-attribution-background-color:transparent] [--xy-background-color:transparent] [&_.react-flow\_\_attribution_a]:text-muted!"
-      />
-    </div>
-  );
-}
-
-function ZoomButtons(): ReactNode {
-  const flow = useReactFlow();
-  return (
-    <div className="flex">
-      <Button variant="ghost" size="sm" icon={Plus} aria-label="Zoom in" onClick={() => void flow.zoomIn()} />
-      <Button variant="ghost" size="sm" icon={Minus} aria-label="Zoom out" onClick={() => void flow.zoomOut()} />
-      <Button
-        variant="ghost"
-        size="sm"
-        icon={Maximize}
-        aria-label="Fit the whole graph"
-        onClick={() => void flow.fitView({ ...FIT, minZoom: 0.1 })}
+        {...STILL_GRAPH}
       />
     </div>
   );

@@ -5,9 +5,9 @@ import CodeMirror, {
   Decoration,
   EditorState,
   EditorView,
+  Facet,
   runScopeHandlers,
   type BasicSetupOptions,
-  type Extension,
   type ReactCodeMirrorRef,
 } from '@uiw/react-codemirror';
 import { useCallback, useEffect, useMemo, useRef, type ReactNode } from 'react';
@@ -28,7 +28,6 @@ export interface SqlEditorProps {
   placeholder?: string;
   invalid?: boolean;
   readOnly?: boolean;
-  /** Keep its identity while its content is the same: a new list closes the open suggestions. */
   completions?: readonly Completion[];
   className?: string;
 }
@@ -86,18 +85,21 @@ const NO_NEW_LINES = EditorState.changeFilter.of(
 );
 
 interface Cursor {
+  state: EditorState;
   explicit: boolean;
   matchBefore: (pattern: RegExp) => { from: number; text: string } | null;
 }
 
+const COMPLETIONS = Facet.define<readonly Completion[]>();
+
 /** Takes `alias.column` as one word, so that either part finds it. */
-function completing(options: readonly Completion[]): Extension {
-  const autocomplete = (cursor: Cursor): object | null => {
-    const word = cursor.matchBefore(/'?[\p{L}\p{N}_.`]*/u);
-    return word && (cursor.explicit || /^[\p{L}_`]/u.test(word.text)) ? { from: word.from, options } : null;
-  };
-  return EditorState.languageData.of(() => [{ autocomplete }]);
+function autocomplete(cursor: Cursor): object | null {
+  const word = cursor.matchBefore(/'?[\p{L}\p{N}_.`]*/u);
+  if (!word || !(cursor.explicit || /^[\p{L}_`]/u.test(word.text))) return null;
+  return { from: word.from, options: cursor.state.facet(COMPLETIONS).flat() };
 }
+
+const COMPLETING = EditorState.languageData.of(() => [{ autocomplete }]);
 
 /** Tab leaves it, as it does any field. Ctrl+Space lists the completions, and Enter takes one. */
 export function SqlEditor(props: SqlEditorProps): ReactNode {
@@ -110,16 +112,16 @@ export function SqlEditor(props: SqlEditorProps): ReactNode {
     latest.current = onChange;
   });
   const report = useCallback((text: string) => latest.current(text), []);
-  const completion = useMemo(() => (completions ? completing(completions) : []), [completions]);
   const extensions = useMemo(
     () => [
       COLOURING,
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ 'aria-label': label, 'aria-invalid': String(Boolean(invalid)), tabindex: '0' }),
       multiline ? sql({ upperCaseKeywords: true }) : NO_NEW_LINES,
-      completion,
+      COMPLETING,
+      COMPLETIONS.of(completions ?? []),
     ],
-    [label, invalid, multiline, completion],
+    [label, invalid, multiline, completions],
   );
 
   // A dialog around the editor would take the Escape that is meant for the suggestions.
