@@ -4,7 +4,7 @@ import {
   ReactFlow,
   ReactFlowProvider,
   useReactFlow,
-  useStore,
+  useReactFlowStore,
   type Edge,
   type EdgeProps,
   type Node,
@@ -195,7 +195,7 @@ function PlacedGraph(props: JoinGraphProps): ReactNode {
   const placement = useMemo(() => place(JSON.parse(shape) as Shape), [shape]);
 
   const { fitView } = useReactFlow();
-  const frame = useStore(({ width, height }) => `${width} ${height}`);
+  const frame = useReactFlowStore(({ width, height }) => `${width} ${height}`);
   useEffect(() => void fitView(STILL_GRAPH.fitViewOptions), [fitView, placement, frame]);
 
   const cornerOf = (index: number): { x: number; y: number } => placement.corners[index] ?? { x: 0, y: 0 };
