@@ -4,14 +4,13 @@ import {
   ReactFlow,
   ReactFlowProvider,
   useReactFlow,
-  useReactFlowStore,
   type Edge,
   type EdgeProps,
   type Node,
   type NodeProps,
 } from '@xyflow/react';
 import { CircleAlert, Code, Plus, Table2, Trash2, TriangleAlert } from 'lucide-react';
-import { useEffect, useMemo, type FocusEvent, type ReactNode, type Ref } from 'react';
+import { useEffect, useMemo, useRef, type FocusEvent, type ReactNode, type Ref } from 'react';
 import { place, type Shape } from '@/components/lineage/layout';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
@@ -195,8 +194,13 @@ function PlacedGraph(props: JoinGraphProps): ReactNode {
   const placement = useMemo(() => place(JSON.parse(shape) as Shape), [shape]);
 
   const { fitView } = useReactFlow();
-  const frame = useReactFlowStore(({ width, height }) => `${width} ${height}`);
-  useEffect(() => void fitView(STILL_GRAPH.fitViewOptions), [fitView, placement, frame]);
+  const frame = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // It also reports once at the start, which fits a new shape. React Flow learns the size within the same frame.
+    const observer = new ResizeObserver(() => requestAnimationFrame(() => void fitView(STILL_GRAPH.fitViewOptions)));
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, [fitView, placement]);
 
   const cornerOf = (index: number): { x: number; y: number } => placement.corners[index] ?? { x: 0, y: 0 };
   const nodes = all.map((node, index): TableNode => ({
@@ -220,7 +224,7 @@ function PlacedGraph(props: JoinGraphProps): ReactNode {
   });
 
   return (
-    <div className="max-h-[70dvh] min-h-40 lg:min-h-full" style={{ height: placement.height + 2 * MARGIN }}>
+    <div ref={frame} className="max-h-[70dvh] min-h-40 lg:min-h-full" style={{ height: placement.height + 2 * MARGIN }}>
       <ReactFlow
         aria-label="Join graph"
         nodes={nodes}
