@@ -3,10 +3,12 @@ import type { Fingerprint, LiveFingerprints, LiveTable } from '@/lib/engines/fin
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { comparePartition, compareTable, describeChanges, type Comparison } from './compare-fingerprints';
 import { WHOLE, type Ledger, type Member, type Pack, type Sources } from './ledger';
+import { isExpired, retentionCutoff } from './retention';
 
 export interface VouchedPartition {
   id: string;
-  state: 'fresh' | 'added' | 'changed' | 'dropped' | 'unknown';
+  /** `expired`: older than the view's retention, so it is not kept and the view lacks nothing without it. */
+  state: 'fresh' | 'added' | 'changed' | 'dropped' | 'unknown' | 'expired';
   reason: string | null;
   /** Ids of the sources whose change made it stale. */
   changedSources: string[];
@@ -47,7 +49,13 @@ export function liveTableOf(live: LiveFingerprints, table: TableRef): LiveTable 
 }
 
 /** Holds a managed view's ledger against the live fingerprints of its sources and of its own table. */
-export function vouch(table: TableRef, sources: Sources, ledger: Ledger, live: LiveFingerprints): Vouching {
+export function vouch(
+  table: TableRef,
+  sources: Sources,
+  ledger: Ledger,
+  live: LiveFingerprints,
+  retentionDays: number | null,
+): Vouching {
   const own = liveTableOf(live, table);
   const aligned = sources.alignedSource && liveTableOf(live, sources.alignedSource);
   const redefined = redefinedViews(sources, live).map((reason): Objection => ({
@@ -69,8 +77,13 @@ export function vouch(table: TableRef, sources: Sources, ledger: Ledger, live: L
   const added = (aligned ? idsOf(aligned) : [WHOLE]).filter((id) => !known.has(id));
   const intact = new Set(intactPacks.map(({ id }) => id));
   const unreadable = [aligned, own.kind === 'missing' ? null : own].find((side) => side && side.kind !== 'partitioned');
+  const cutoff = retentionCutoff(retentionDays, live.readAt);
+  const hasExpired = ({ id }: VouchedPartition): boolean =>
+    aligned?.kind === 'partitioned' && isExpired(aligned.partitions.get(id), cutoff);
   return {
-    partitions: [...partitions, ...added.map((id) => unbuilt(id, aligned))].sort((a, b) => compareIds(a.id, b.id)),
+    partitions: [...partitions, ...added.map((id) => unbuilt(id, aligned))]
+      .map((partition) => (hasExpired(partition) ? expired(partition) : partition))
+      .sort((a, b) => compareIds(a.id, b.id)),
     heldRows: sumBy(intactPacks, ({ own }) => own?.rows ?? 0),
     unreadable: unreadable && 'reason' in unreadable ? unreadable.reason : null,
     intactPacks,
@@ -155,6 +168,12 @@ function vouchMember(
     heldRows: damage ? 0 : member.heldRows,
     builtAt: damage ? null : member.builtAt,
   };
+}
+
+/** Rows that are still held count in `heldRows` until a refresh drops them, and are never read. */
+function expired(partition: VouchedPartition): VouchedPartition {
+  const needsRebuild = partition.pack !== null;
+  return { ...partition, state: 'expired', reason: null, changedSources: [], needsRebuild, builtAt: null };
 }
 
 function unbuilt(id: string, aligned: LiveTable | null): VouchedPartition {

@@ -3,7 +3,7 @@ import { modelOf } from '@/lib/datasets/datasets';
 import { tablesRead } from '@/lib/datasets/relation';
 import { listManagedViews } from '@/lib/refresh/managed-views';
 import { missesOf } from '@/lib/rollups/coverage';
-import { storedRollup } from '@/lib/rollups/stored';
+import { servingRollup } from '@/lib/rollups/stored';
 import { tableId } from '@/lib/sql/table-ref';
 import { store } from '@/lib/store/store';
 import type { Chart } from './schema';
@@ -28,7 +28,7 @@ export async function listChartReads(connectionId: string): Promise<ChartReads[]
   const now = Date.now();
   return datasets.flatMap((dataset) => {
     const model = modelOf(dataset);
-    const rollups = dataset.rollups.map(storedRollup);
+    const rollups = dataset.rollups.map(servingRollup);
     return dataset.charts.map(({ name, definition }) => {
       const { title, query } = definition as Chart;
       return {

@@ -2,9 +2,9 @@ import { unique } from '@/lib/core/collections';
 import { CodedError } from '@/lib/core/errors';
 import { loadModel, savedFieldsOf, type Versioned } from '@/lib/datasets/datasets';
 import { listed } from '@/lib/datasets/problems';
-import { resolveQuery } from '@/lib/datasets/resolve-query';
 import { store } from '@/lib/store/store';
 import { assertVersion } from '@/lib/store/version';
+import { planQuery } from './calculations/plan';
 import { readHeat } from './query-log';
 import { chartSchema, type Chart, type ChartInput, type SavedChart } from './schema';
 
@@ -45,7 +45,7 @@ export async function connectionsOfCharts(names: readonly string[]): Promise<str
 
 export async function saveChart(name: string, { version, ...input }: ChartInput & Versioned): Promise<SavedChart> {
   const chart = chartSchema.parse(input);
-  resolveQuery(await loadModel(chart.query.dataset), chart.query, Date.now());
+  planQuery(await loadModel(chart.query.dataset), chart.query, Date.now());
   await store().$transaction(async (transaction) => {
     const stored = await transaction.chart.findUnique({ where: { name }, select: { version: true } });
     assertVersion(`Chart "${name}"`, stored?.version, version);

@@ -6,7 +6,7 @@ import { badRequest, listed } from '@/lib/datasets/problems';
 import { resolveRange } from '@/lib/datasets/resolve-query';
 import { store } from '@/lib/store/store';
 import { assertVersion } from '@/lib/store/version';
-import { dashboardSchema, type Dashboard, type DashboardInput, type SavedDashboard } from './schema';
+import { dashboardSchema, TILE_HEIGHTS, type Dashboard, type DashboardInput, type SavedDashboard } from './schema';
 
 /** Removing a connection takes its charts along, and a dashboard left with none counts as gone. */
 const HAS_CHARTS = { tiles: { some: {} } };
@@ -25,7 +25,11 @@ export async function listDashboards(name?: string): Promise<SavedDashboard[]> {
   return rows.map((row) => ({
     ...(row.definition as Omit<Dashboard, 'charts'>),
     ...savedFieldsOf(row),
-    charts: row.tiles.map(({ chartName, width }) => ({ chart: chartName, width })),
+    charts: row.tiles.map(({ chartName, width, height }) => ({
+      chart: chartName,
+      width,
+      height: TILE_HEIGHTS.find((known) => known === height),
+    })),
     connections: unique(row.tiles.map(({ chart }) => chart.dataset.connectionId)),
   }));
 }
@@ -54,7 +58,12 @@ export async function saveDashboard(
     await transaction.dashboard.upsert({ where: { name }, create: { name, ...data }, update: data });
     await transaction.tile.deleteMany({ where: { dashboardName: name } });
     await transaction.tile.createMany({
-      data: charts.map(({ chart, width }, position) => ({ dashboardName: name, position, chartName: chart, width })),
+      data: charts.map(({ chart, ...size }, position) => ({
+        dashboardName: name,
+        position,
+        chartName: chart,
+        ...size,
+      })),
     });
   });
   return getDashboard(name);

@@ -1,10 +1,12 @@
 import { chunk, groupBy, sumBy, unique } from '@/lib/core/collections';
+import { CodedError, isCodedError } from '@/lib/core/errors';
 import { shared } from '@/lib/core/shared';
 import { DAY } from '@/lib/datasets/calendar';
 import type { Query } from '@/lib/datasets/query-schema';
 import type { Answer, Route } from '@/lib/rollups/schema';
 import type { Prisma } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
+import { loggedQuerySchema, type LoggedQuery } from './log-schema';
 import { HEAT_DAYS, type Heat } from './schema';
 
 type Entry = Prisma.LoggedQueryCreateManyInput;
@@ -12,6 +14,7 @@ type Entry = Prisma.LoggedQueryCreateManyInput;
 const KEPT_DAYS = 35;
 const MAX_KEPT = 500_000;
 const MAX_BUFFERED = 10_000;
+const MAX_FAILURE_LENGTH = 2000;
 const BATCH = 200;
 const REPLAYED = 1000;
 
@@ -19,23 +22,36 @@ const buffer = (): { entries: Entry[]; writing: Promise<unknown> } =>
   shared('query-log', () => ({ entries: [], writing: Promise.resolve() }));
 
 /** Only buffers, so that no chart waits for the store. When nothing flushes, the oldest entries are lost. */
-export function logQuery(query: Query, chartName: string | undefined, at: number, answer: Answer): void {
-  const { route, durationMs, readRows, readBytes } = answer;
-  const failure = route.candidates.flatMap(({ reasons }) => reasons).find(({ code }) => code === 'rollup-failed');
+function append(
+  query: Query,
+  chartName: string | undefined,
+  at: number,
+  outcome: Omit<Entry, 'datasetName' | 'at' | 'query'>,
+): void {
   const { entries } = buffer();
   if (entries.length >= MAX_BUFFERED) entries.shift();
-  entries.push({
-    datasetName: query.dataset,
-    chartName,
-    at: new Date(at),
-    query,
-    route: route.kind,
-    rollupName: route.rollup,
-    failure: failure?.message,
-    durationMs,
-    readRows,
-    readBytes,
-  });
+  entries.push({ datasetName: query.dataset, chartName, at: new Date(at), query, ...outcome });
+}
+
+export function logQuery(query: Query, chartName: string | undefined, at: number, answer: Answer): void {
+  const { route, durationMs, readRows, readBytes } = answer;
+  const reasons = route.candidates.flatMap(({ reasons }) => reasons);
+  const failure = reasons.find(({ code }) => code === 'rollup-failed' || code === 'encoding-changed')?.message;
+  const taken = { route: route.kind, rollupName: route.rollup, cached: route.cached };
+  append(query, chartName, at, { status: 'answered', ...taken, failure, durationMs, readRows, readBytes });
+}
+
+export function logFailure(
+  query: Query,
+  chartName: string | undefined,
+  at: number,
+  durationMs: number,
+  error: unknown,
+): void {
+  const status = isCodedError(error, 'CANCELLED') ? 'cancelled' : 'failed';
+  // The text of an unexpected error is for the server's log alone.
+  const failure = isCodedError(error) ? error.message.slice(0, MAX_FAILURE_LENGTH) : 'An internal error';
+  append(query, chartName, at, { status, failure, durationMs, readRows: 0, readBytes: 0 });
 }
 
 /** Settles once everything logged before the call is in the store. */
@@ -51,6 +67,28 @@ export async function flushQueryLog(): Promise<void> {
   });
   state.writing = written.catch(() => undefined);
   await written;
+}
+
+/** Newest first. The cursor is the id to go on below. */
+export async function listLoggedQueries(
+  datasetName: string,
+  { limit, cursor }: { limit: number; cursor?: string },
+): Promise<{ queries: LoggedQuery[]; nextCursor: string | null }> {
+  if (cursor !== undefined && !/^\d{1,15}$/.test(cursor)) {
+    throw new CodedError('BAD_REQUEST', 'The cursor is not one of this list. Pass the last "nextCursor" unchanged.');
+  }
+  await flushQueryLog();
+  const rows = await store().loggedQuery.findMany({
+    where: { datasetName, id: { lt: cursor === undefined ? undefined : Number(cursor) } },
+    orderBy: { id: 'desc' },
+    take: limit + 1,
+  });
+  const queries = rows
+    .slice(0, limit)
+    .map((row) =>
+      loggedQuerySchema.parse({ ...row, at: row.at.toISOString(), chart: row.chartName, rollup: row.rollupName }),
+    );
+  return { queries, nextCursor: rows.length > limit ? String(rows[limit - 1]?.id) : null };
 }
 
 export async function pruneQueryLog(): Promise<void> {
@@ -71,7 +109,7 @@ function daysAgo(days: number): Date {
 export async function recentQueries(datasetName: string): Promise<{ query: Query; at: number }[]> {
   await flushQueryLog();
   const rows = await store().loggedQuery.findMany({
-    where: { datasetName, at: { gte: daysAgo(HEAT_DAYS) } },
+    where: { datasetName, status: { not: 'cancelled' }, at: { gte: daysAgo(HEAT_DAYS) } },
     select: { query: true, at: true },
     orderBy: { id: 'desc' },
     take: REPLAYED,
@@ -88,8 +126,13 @@ export async function readHeat(where: {
 }): Promise<(dataset: string, chart: string) => Heat> {
   await flushQueryLog();
   const totals = await store().loggedQuery.groupBy({
-    by: ['datasetName', 'chartName', 'route'],
-    where: { ...where, chartName: where.chartName ?? { not: null }, at: { gte: daysAgo(HEAT_DAYS) } },
+    by: ['datasetName', 'chartName', 'route', 'cached'],
+    where: {
+      ...where,
+      status: 'answered',
+      chartName: where.chartName ?? { not: null },
+      at: { gte: daysAgo(HEAT_DAYS) },
+    },
     _count: true,
     _sum: { durationMs: true },
     _max: { id: true },
@@ -106,8 +149,8 @@ export async function readHeat(where: {
       queries: count(all),
       hitRate: all.length === 0 ? null : count(hits) / count(all),
       meanMs: mean(all),
-      sourceMs: mean(all.filter(({ route }) => route === 'source')),
-      rollupMs: mean(hits),
+      sourceMs: mean(all.filter(({ route, cached }) => route === 'source' && !cached)),
+      rollupMs: mean(hits.filter(({ cached }) => !cached)),
       lastRoute: (last?.route as Route['kind'] | undefined) ?? null,
     };
   };

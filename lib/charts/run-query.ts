@@ -1,9 +1,12 @@
-import { loadModel } from '@/lib/datasets/datasets';
+import { sumBy } from '@/lib/core/collections';
 import { querySchema, type QueryInput } from '@/lib/datasets/query-schema';
 import { resolveQuery } from '@/lib/datasets/resolve-query';
-import { answerQuery } from '@/lib/rollups/answer';
-import type { Answer } from '@/lib/rollups/schema';
-import { logQuery } from './query-log';
+import { answerQuery, type AnswerOptions, type Routed } from '@/lib/rollups/answer';
+import { observeDataset } from '@/lib/rollups/observe';
+import type { Answer, Route } from '@/lib/rollups/schema';
+import { calculate } from './calculations/calculate';
+import { planQuery, type QueryPlan } from './calculations/plan';
+import { logFailure, logQuery } from './query-log';
 
 export interface RunOptions {
   /** The chart whose heat it counts towards. */
@@ -12,16 +15,52 @@ export interface RunOptions {
 }
 
 export async function runQuery(input: QueryInput, { chart, signal }: RunOptions = {}): Promise<Answer> {
-  const startedAt = performance.now();
-  const now = Date.now();
   const query = querySchema.parse(input);
-  const resolved = resolveQuery(await loadModel(query.dataset), query, now);
-  const routed = await answerQuery(resolved, { use: query.use, now, signal });
-  const answer = {
-    ...routed,
+  const now = Date.now();
+  const startedAt = performance.now();
+  try {
+    const observed = await observeDataset(query);
+    const answered = await answerPlan(planQuery(observed.model, query, now), { observed, use: query.use, signal });
+    const answer = { ...answered, durationMs: performance.now() - startedAt };
+    logQuery(query, chart, now, answer);
+    return answer;
+  } catch (error) {
+    logFailure(query, chart, now, performance.now() - startedAt, error);
+    throw error;
+  }
+}
+
+/** The queries that calculations need are routed like the main one, and all take the same moment for now. */
+export async function answerPlan(plan: QueryPlan, asked: Omit<AnswerOptions, 'now'>): Promise<Answer> {
+  const startedAt = performance.now();
+  const { query, resolved, calculations, now } = plan;
+  const options = { ...asked, now };
+  const main = await answerQuery(resolved, options);
+  const reads = [main];
+  const rows = await calculate(plan, main, async (supporting) => {
+    const read = await answerQuery(resolveQuery(resolved.model, supporting, now), options);
+    reads.push(read);
+    return read.rows;
+  });
+  return {
+    ...main,
+    rows,
+    columns: [...main.columns, ...calculations.map(({ column }) => column)],
+    route: routeOfAll(main.route, reads),
+    readRows: sumBy(reads, ({ readRows }) => readRows),
+    readBytes: sumBy(reads, ({ readBytes }) => readBytes),
     timezone: query.time?.timezone ?? resolved.zone,
     durationMs: performance.now() - startedAt,
   };
-  logQuery(query, chart, now, answer);
-  return answer;
+}
+
+function routeOfAll(main: Route, reads: readonly Routed[]): Route {
+  const routes = reads.map(({ route }) => route);
+  return {
+    ...main,
+    kind: main.kind === 'rollup' && routes.some(({ kind }) => kind !== 'rollup') ? 'hybrid' : main.kind,
+    cached: routes.every(({ cached }) => cached),
+    sql: routes.map(({ sql }) => sql).join(';\n\n'),
+    stalenessSeconds: Math.max(...routes.map(({ stalenessSeconds }) => stalenessSeconds)),
+  };
 }

@@ -14,7 +14,6 @@ import {
   filtersSql,
   fromSource,
   groupedSource,
-  mergeSql,
   rangeSql,
   selectClauses,
   type DimensionReader,
@@ -27,7 +26,7 @@ export interface Frame {
   query: ResolvedQuery;
   bucket: string | null;
   dimensions: { name: string; dimension: ModelDimension }[];
-  parts: { name: string; merged: string; part: Part }[];
+  parts: { name: string; part: Part }[];
 }
 
 /** `taken` are the names that branches read, beyond the source's own. */
@@ -37,7 +36,7 @@ export function frameOf(query: ResolvedQuery, taken: readonly string[] = []): Fr
     query,
     bucket: query.time?.grain ? name('bucket') : null,
     dimensions: query.dimensions.map((dimension) => ({ name: name(`group_${dimension.field.name}`), dimension })),
-    parts: query.parts.map((part) => ({ name: name(`part_${part.hint}`), merged: name(`all_${part.hint}`), part })),
+    parts: query.parts.map((part) => ({ name: name(`part_${part.hint}`), part })),
   };
 }
 
@@ -51,36 +50,20 @@ export function sourceTime({ time }: ResolvedQuery): TimeValue | null {
   return time && { value: fromSource(time.dimension), domain: time.domain };
 }
 
-/** The source's rows that pass the query's filters and `where`, which has to hold the time range. */
-export function sourceBranch(frame: Frame, where: readonly Sql[]): Sql {
-  const { query } = frame;
-  const groups = groupsOf(frame, sourceTime(query), fromSource);
-  return groupedSource(query.model.relation, groups, frame.parts, [...where, ...filtersSql(query.filters, fromSource)]);
-}
-
 export function sourceAnswerSql(query: ResolvedQuery, where: readonly Sql[] = []): Sql {
   const frame = frameOf(query);
   const time = sourceTime(query);
   const range = time && query.time ? rangeSql(time, query.time.range) : [];
-  return finish(frame, sourceBranch(frame, [...where, ...range]), 'name');
+  const conditions = [...where, ...range, ...filtersSql(query.filters, fromSource)];
+  const groups = groupsOf(frame, time, fromSource);
+  return finish(frame, groupedSource(query.model.relation, groups, frame.parts, conditions));
 }
 
-/** The branches must cover disjoint sets of the source's rows. */
-export function mergedAnswerSql(frame: Frame, branches: readonly Sql[]): Sql {
-  const groupBy = groupNames(frame).map((name) => ({ name, value: identifier(name) }));
-  const merged = frame.parts.map(({ name, merged, part }) => ({
-    name: merged,
-    value: mergeSql(part, identifier(name)),
-  }));
-  const from = nested(joinSql(branches, '\nUNION ALL\n'));
-  return finish(frame, selectClauses({ columns: [...groupBy, ...merged], from, groupBy }), 'merged');
-}
-
-function groupNames({ bucket, dimensions }: Frame): string[] {
+export function groupNames({ bucket, dimensions }: Frame): string[] {
   return [...(bucket === null ? [] : [bucket]), ...dimensions.map(({ name }) => name)];
 }
 
-function nested(select: Sql): Sql {
+export function nested(select: Sql): Sql {
   return sql`(\n${select}\n)`;
 }
 
@@ -89,10 +72,10 @@ export function measureSql(value: Expression, nameOf: (key: string) => string | 
   return expressionSql(mapColumns(value, ({ parts: [key = ''] }) => column(nameOf(key) ?? key)));
 }
 
-/** Computes measures from their parts, then filters, sorts and cuts the groups. */
-function finish(frame: Frame, grouped: Sql, partColumn: 'name' | 'merged'): Sql {
+/** `grouped` has the frame's columns. Computes measures from their parts, then filters, sorts and cuts the groups. */
+export function finish(frame: Frame, grouped: Sql): Sql {
   const { query, bucket } = frame;
-  const partNames = new Map(frame.parts.map((entry) => [entry.part.key, entry[partColumn]]));
+  const partNames = new Map(frame.parts.map((entry) => [entry.part.key, entry.name]));
   const valueOf = (value: Expression): Sql => measureSql(value, (key) => partNames.get(key));
   const groups = [
     ...(bucket !== null && query.time ? [{ ...query.time.dimension, domain: BUCKET, value: identifier(bucket) }] : []),

@@ -80,3 +80,15 @@ export function needsWideSum(type: string): boolean {
   const parsed = parseType(type);
   return parsed.ok && ['Int64', 'UInt64'].includes(unwrapType(parsed.value).name);
 }
+
+/** For a distinct count. An `integer` fits a bitmap; two values of a `text` type never print alike. */
+export type IdKind = 'integer' | 'text' | 'other';
+
+export function idKindOf(type: string): IdKind {
+  const parsed = parseType(type);
+  if (!parsed.ok) return 'other';
+  const { name } = unwrapType(parsed.value);
+  const family = typeFamily(parsed.value);
+  if (family === 'integer' && !['Int128', 'UInt128', 'Int256', 'UInt256'].includes(name)) return 'integer';
+  return ['integer', 'string', 'enum', 'uuid'].includes(family) || ['IPv4', 'IPv6'].includes(name) ? 'text' : 'other';
+}

@@ -3,7 +3,7 @@ import { hasAggregate, hasWindow } from '@/lib/sql/aggregates';
 import type { Expression } from '@/lib/sql/ast';
 import { binary, call, identifier } from '@/lib/sql/build';
 import { mapColumns } from '@/lib/sql/walk';
-import { domainOf, isNumeric, needsWideSum } from './domain';
+import { domainOf, idKindOf, isNumeric, needsWideSum, type IdKind } from './domain';
 import { badRequest, listed } from './problems';
 import { keyOf, rowExpression, type DatasetNode } from './relation';
 import type { Aggregate, Measure } from './schema';
@@ -18,6 +18,8 @@ export interface Part {
   input: Expression | null;
   where: Expression | null;
   level: number | null;
+  /** Of an exact distinct count. */
+  ids: IdKind | null;
 }
 
 export interface Decomposed {
@@ -82,8 +84,9 @@ function aggregate(name: string, measure: Measure, { nodes, inputType }: Measure
   const input = read(measure.sql);
   const where = read(measure.where);
   const part = (agg: Part['agg'], input: Expression | null): Part => {
-    const key = digest([agg, level, ...[input, where].map((side) => side && keyOf(side, nodes))]);
-    return { key, hint: `${agg}_${name}`, agg, input, where, level };
+    const ids = agg === 'countDistinct' ? idKindOf(inputType(name)) : null;
+    const key = digest([agg, level ?? ids, ...[input, where].map((side) => side && keyOf(side, nodes))]);
+    return { key, hint: `${agg}_${name}`, agg, input, where, level, ids };
   };
   const single = (only: Part): Decomposed => ({ parts: [only], value: identifier(only.key), mentions: 1 });
   if (!input || (agg !== 'sum' && agg !== 'avg' && agg !== 'quantile')) {

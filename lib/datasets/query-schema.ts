@@ -19,6 +19,9 @@ export const OPERATORS = [
   'notNull',
 ] as const;
 
+export const CALCULATIONS = ['runningTotal', 'share', 'shareOfBucket', 'previous', 'change'] as const;
+export const PERIODS = ['day', 'week', 'month', 'quarter', 'year'] as const;
+
 export const DEFAULT_LIMIT = 10_000;
 export const MAX_LIMIT = 100_000;
 
@@ -42,6 +45,15 @@ export const timeRangeSchema = z.strictObject({
     .describe('Ending now; replaces from and to'),
 });
 
+const calculationSchema = z.strictObject({
+  field: fieldNameSchema.describe('One of the measures. The result is the column FIELD.OP'),
+  op: z.enum(CALCULATIONS),
+  period: z
+    .enum(PERIODS)
+    .optional()
+    .describe('How far previous and change look back. By default the length of the range, or else one bucket'),
+});
+
 export const querySchema = z.strictObject({
   dataset: z.string().max(100),
   dimensions: z.array(fieldNameSchema).max(64).default([]),
@@ -54,6 +66,7 @@ export const querySchema = z.strictObject({
     })
     .optional(),
   measures: z.array(fieldNameSchema).max(200),
+  calculations: z.array(calculationSchema).max(20).optional(),
   filters: z.array(filterSchema).max(100).default([]),
   orderBy: z
     .array(z.strictObject({ field: fieldNameSchema, direction: z.enum(['asc', 'desc']).default('asc') }))
@@ -69,17 +82,25 @@ const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 /** Keyed by field name. A number that a double cannot hold exactly is a string. */
 export const rowSchema = byFieldName(z.union([scalar, z.array(scalar)]));
 
-/** In the order of the query: the bucket, the dimensions, the measures. */
+/** In the order of the query: the bucket, the dimensions, the measures, the calculations. */
 export const columnSchema = fieldSchema.extend({
   role: z.enum(['bucket', 'dimension', 'measure']),
   grain: z.enum(GRAINS).nullable(),
+  calculation: calculationSchema
+    .extend({ earlier: z.string().optional().describe('How far it looked back, such as "3 months"') })
+    .optional(),
 });
 
 export type Grain = (typeof GRAINS)[number];
 export type Operator = (typeof OPERATORS)[number];
+export type Calculation = z.infer<typeof calculationSchema>;
 export type Filter = z.infer<typeof filterSchema>;
 export type TimeRange = z.infer<typeof timeRangeSchema>;
 export type Query = z.infer<typeof querySchema>;
 export type QueryInput = z.input<typeof querySchema>;
 export type Row = z.infer<typeof rowSchema>;
 export type Column = z.infer<typeof columnSchema>;
+
+export function looksBack({ op }: Pick<Calculation, 'op'>): boolean {
+  return op === 'previous' || op === 'change';
+}

@@ -40,6 +40,8 @@ export interface JoinedNode extends DatasetNode {
 export interface Relation {
   source: DatasetNode;
   joins: JoinedNode[];
+  /** LEFT joins were left out. The rest is still read with the settings that they called for. */
+  isPruned?: boolean;
 }
 
 export function nodesOf({ source, joins }: Relation): DatasetNode[] {
@@ -152,6 +154,8 @@ export function tablesRead(relation: Relation): TableRef[] {
 export function settingsOf(relation: Relation): Record<string, number> {
   const isOuter = (node: Node): boolean => node.kind === 'join' && ['LEFT', 'RIGHT', 'FULL'].includes(node.type);
   const outer =
-    relation.joins.some(({ type }) => type === 'left') || treesOf(relation).some((t) => someNode(t, isOuter));
+    relation.isPruned === true ||
+    relation.joins.some(({ type }) => type === 'left') ||
+    treesOf(relation).some((t) => someNode(t, isOuter));
   return outer ? { join_use_nulls: 1 } : {};
 }

@@ -32,6 +32,10 @@ const LIMITS = {
   timeout_overflow_mode: 'throw',
   read_overflow_mode: 'throw',
   group_by_overflow_mode: 'throw',
+  join_overflow_mode: 'throw',
+  set_overflow_mode: 'throw',
+  sort_overflow_mode: 'throw',
+  distinct_overflow_mode: 'throw',
 };
 
 /** By ClickHouse's error code. */

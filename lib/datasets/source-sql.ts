@@ -27,31 +27,16 @@ const FUNCTIONS: Record<Part['agg'], string> = {
   max: 'maxOrNull',
   countDistinct: 'uniqExact',
   approxDistinct: 'uniq',
-  quantile: 'quantileOrNull',
+  quantile: 'quantile',
 };
 
-/** What combines the values of a part over disjoint sets of rows. */
-const MERGES: Partial<Record<Part['agg'], string>> = {
-  count: 'sum',
-  sum: 'sumOrNull',
-  min: 'minOrNull',
-  max: 'maxOrNull',
-};
-
-function partSql({ agg, input, where, level }: Part): Sql {
+export function partSql({ agg, input, where, level }: Part): Sql {
   const name = trustedSql(FUNCTIONS[agg] + (where ? 'If' : ''));
   const args = [input, where].filter((argument) => argument !== null).map(expressionSql);
-  return sql`${name}${level === null ? NO_SQL : sql`(${literal(level)})`}(${joinSql(args)})`;
-}
-
-export function isMergeable({ agg }: Part): boolean {
-  return agg in MERGES;
-}
-
-export function mergeSql({ agg }: Part, column: Sql): Sql {
-  const merge = MERGES[agg];
-  if (merge === undefined) throw new Error(`A ${agg} cannot be merged`);
-  return sql`${trustedSql(merge)}(${column})`;
+  // A quantile's state cannot tell nothing from NaN, so neither route does.
+  return level === null
+    ? sql`${name}(${joinSql(args)})`
+    : sql`ifNotFinite(${name}(${literal(level)})(${joinSql(args)}), NULL)`;
 }
 
 export function bodySql(body: NodeBody): Sql {
@@ -99,7 +84,7 @@ export function selectClauses({ columns, from, where = [], groupBy = [] }: Selec
   return joinSql(lines, '\n');
 }
 
-/** The source's rows, grouped. A chart's query, a rollup's build and the source's share of a hybrid answer all use it. */
+/** The source's rows, grouped, with the final value of each part. */
 export function groupedSource(
   relation: Relation,
   keys: readonly Named[],

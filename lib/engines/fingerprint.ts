@@ -79,6 +79,8 @@ export interface UnreadableTable {
   kind: 'missing' | 'opaque';
   table: TableRef;
   reason: string;
+  /** Digest of its CREATE statement, if it exists. */
+  statement?: string;
   /** Digest of a plain view's definition. */
   definition?: string;
 }

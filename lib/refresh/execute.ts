@@ -18,6 +18,7 @@ import type { TableRef } from '@/lib/sql/table-ref';
 import type { Sql } from '@/lib/sql/template';
 import { store } from '@/lib/store/store';
 import { describeBuiltPack } from './built-pack';
+import { Encoder } from './encode';
 import { emptyLedger, markInFlight, recordPacks } from './ledger-store';
 import { tablesOf } from './managed-views';
 import { clearEarlierRuns, queryTag, stagingTable } from './own-table';
@@ -69,7 +70,10 @@ export async function executeRefresh(
       ({ weight }) => weight,
     );
   const used = { progress: 0, readRows: 0, writtenRows: 0, memoryBytes: 0 };
+  const marked = preparation.create ? { ...view, encodingMarks: [] } : view;
+  const encoder = new Encoder({ warehouse, view: marked, runId, signal, send });
   for (const { batch, steps } of work) {
+    await encoder.encode(batch);
     for (const { statement, weight } of steps) {
       const { queryId, readRows, writtenRows, memoryBytes } = await send(statement);
       used.progress += weight / totalWeight;
@@ -78,6 +82,7 @@ export async function executeRefresh(
       used.memoryBytes = Math.max(used.memoryBytes, memoryBytes ?? 0);
       await reportProgress(runId, { ...used, queryId, memoryBytes: used.memoryBytes || null });
     }
+    await encoder.record();
     await swapBatch(attempt, batch, shape);
   }
   await send(dropTable(attempt.staging, { sync: true }));
@@ -97,7 +102,7 @@ async function createTable(attempt: Attempt): Promise<string> {
   const tableShape = shapeOf(attempt.columns, await readOwn(attempt));
   await store().$transaction(async (transaction) => {
     await assertRunning(transaction, runId);
-    await transaction.managedView.update({ where: { key: view.key }, data: { tableShape } });
+    await transaction.managedView.update({ where: { key: view.key }, data: { tableShape, encodingMarks: [] } });
   });
   return tableShape;
 }

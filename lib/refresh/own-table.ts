@@ -4,11 +4,10 @@ import { CodedError, isCodedError } from '@/lib/core/errors';
 import { dropTable, killQueries, listTables } from '@/lib/engines/clickhouse/managed-tables';
 import { queryIdPrefix, type QueryOptions, type Warehouse } from '@/lib/engines/warehouse';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
+import { dropEncodings } from './encodings';
+import { sideTable, type ManagedView } from './managed-views';
 
-interface Named {
-  key: string;
-  table: TableRef;
-}
+type Named = Pick<ManagedView, 'key' | 'id' | 'table' | 'versionKey'>;
 
 const CLEANING: QueryOptions = { purpose: 'action', timeoutSeconds: 10 };
 
@@ -19,16 +18,16 @@ export function stagingTable({ key, table }: Named, runId: string): TableRef {
   return { database: table.database, name: stagingPrefix(key) + compact(runId) };
 }
 
-/** It has the table's name, because a copy made with CREATE TABLE AS inherits the comment. */
-const markPrefix = (table: TableRef): string => `${tableId(table)} is managed by Viewkeeper as `;
+/** It has the view's id, because a copy made with CREATE TABLE AS inherits the comment. */
+const markPrefix = ({ id }: Named): string => `${id} is managed by Viewkeeper as `;
 
-/** The comment by which a managed view's table is recognised. */
-export function markOf({ key, table }: Named): string {
-  return markPrefix(table) + key;
+/** The comment by which the table of one version of a view is recognised. */
+export function markOf(view: Named): string {
+  return markPrefix(view) + view.versionKey;
 }
 
 export interface Inspection {
-  /** `earlier`: Viewkeeper made it, but for another view of this name. `foreign`: somebody else did. */
+  /** `earlier`: Viewkeeper made it, but for another view or version of this name. `foreign`: somebody else did. */
   owner: 'nobody' | 'this' | 'earlier' | 'foreign';
   staging: TableRef[];
 }
@@ -40,7 +39,7 @@ export async function inspectTable(warehouse: Warehouse, view: Named): Promise<I
   const staging = listed.filter((table) => table.name !== name).map(({ name }) => ({ database, name }));
   if (comment === undefined) return { owner: 'nobody', staging };
   if (comment === markOf(view)) return { owner: 'this', staging };
-  return { owner: comment.startsWith(markPrefix(view.table)) ? 'earlier' : 'foreign', staging };
+  return { owner: comment.startsWith(markPrefix(view)) ? 'earlier' : 'foreign', staging };
 }
 
 export function assertNotForeign({ owner }: Inspection, table: TableRef): void {
@@ -77,6 +76,12 @@ export async function clearEarlierRuns(warehouse: Warehouse, key: string, stagin
   if (staging.length === 0) return;
   await killRefreshQueries(warehouse, key);
   for (const table of staging) await warehouse.command(dropTable(table), CLEANING);
+}
+
+/** Drops what one version of a view keeps under names of its own. */
+export async function dropVersion(warehouse: Warehouse, version: Named): Promise<void> {
+  await warehouse.command(dropTable(sideTable(version)), CLEANING);
+  await dropEncodings(warehouse, version);
 }
 
 /** Touches nothing of any other run, so it is safe without the lease. */

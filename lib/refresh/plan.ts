@@ -16,7 +16,7 @@ export interface PackPlan {
   keep: VouchedPartition[];
   /** Computed from the source. */
   build: VouchedPartition[];
-  /** Gone from the source. */
+  /** Gone from the source, or past the view's retention. */
   drop: VouchedPartition[];
 }
 
@@ -46,14 +46,16 @@ export function planRefresh(vouching: Vouching, scope: Scope): RefreshPlan {
     .map(([id, members]) => ({
       id,
       keep: members.filter(({ state }) => state === 'fresh'),
-      build: members.filter(({ state }) => state !== 'fresh' && state !== 'dropped'),
-      drop: members.filter(({ state }) => state === 'dropped'),
+      build: members.filter(({ state }) => state !== 'fresh' && !isGone(state)),
+      drop: members.filter(({ state }) => isGone(state)),
     }));
   return {
     batches: split(packs, ({ build }) => sumBy(build, rowsOf), PACKS_PER_BATCH).map(batchOf),
     partitions: packs.flatMap(({ build, drop }) => [...build, ...drop].map(({ id }) => id)).sort(compareIds),
   };
 }
+
+const isGone = (state: VouchedPartition['state']): boolean => state === 'dropped' || state === 'expired';
 
 const rowsOf = ({ rowsNow }: VouchedPartition): number => rowsNow ?? 0;
 
@@ -64,6 +66,7 @@ function assignPacks({ partitions, damagedPacks }: Vouching): Map<number, Vouche
   for (const [id, members] of byPack) if (id !== null) packs.set(id, members);
   let last = Math.max(1, ...packs.keys());
   for (const partition of byPack.get(null) ?? []) {
+    if (partition.state === 'expired') continue;
     if ((packs.get(last)?.length ?? 0) >= PACK_SIZE) last += 1;
     packs.set(last, [...(packs.get(last) ?? []), partition]);
   }

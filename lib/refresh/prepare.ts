@@ -7,6 +7,7 @@ import type { LiveFingerprints, LiveTable } from '@/lib/engines/fingerprint';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import type { Ledger } from '@/lib/catalog/ledger';
 import { tableId } from '@/lib/sql/table-ref';
+import { encodingsHold } from './encodings';
 import { loadLedger } from './ledger-store';
 import { tablesOf, type ManagedView } from './managed-views';
 import { assertNotForeign, inspectTable, type Inspection } from './own-table';
@@ -32,7 +33,7 @@ export async function prepareRefresh(warehouse: Warehouse, view: ManagedView, sc
   const live = await readFingerprints(warehouse, tablesOf(view));
   const inspection = await inspectTable(warehouse, view);
   assertNotForeign(inspection, view.table);
-  if (inspection.owner === 'earlier' && view.tableShape !== null) {
+  if (inspection.owner === 'earlier' && view.tableShape !== null && view.outgoingKey === null) {
     const message = `Another Viewkeeper has taken over ${view.id}. Give each its own database in the connection's settings.`;
     throw new CodedError('CONFLICT', message);
   }
@@ -40,16 +41,17 @@ export async function prepareRefresh(warehouse: Warehouse, view: ManagedView, sc
   const columns = await describeSelect(warehouse, selectOf(view.spec), view.spec.settings);
 
   const own = liveTableOf(live, view.table);
-  const stays = inspection.owner === 'this' && view.tableShape === shapeOf(columns, own);
+  const stays =
+    inspection.owner === 'this' && view.tableShape === shapeOf(columns, own) && (await encodingsHold(warehouse, view));
   const ledger = stays ? await loadLedger(view) : [];
-  const vouching = vouch(view.table, view.spec, ledger, live);
+  const vouching = vouch(view.table, view.spec, ledger, live, view.retentionDays);
   const plan = planRefresh(stays ? vouching : { ...vouching, damagedPacks: [] }, scope);
   const create = stays ? null : { database: !(await hasDatabase(warehouse, view.table.database)) };
   return { ...plan, view, inspection, columns, create, ledger, live };
 }
 
 export function hasWork({ create, batches, view }: Preparation): boolean {
-  return create !== null || batches.length > 0 || view.refreshedAt === null;
+  return create !== null || batches.length > 0 || view.refreshedAt === null || view.outgoingKey !== null;
 }
 
 /** A source column's new type changes the types that the SELECT gives, which the old table would silently cast. */

@@ -135,11 +135,20 @@ describe('races', () => {
 
   test('a run of the old definition cannot vouch for the new', async () => {
     const world = await behind();
-    const redefine = () => world.save({ spec: world.spec({}, sql`count()`) });
-    await intercept(world, 'after', (text) => text.startsWith('ALTER'), redefine);
+    let switched: Promise<boolean> | undefined;
+    await intercept(
+      world,
+      'after',
+      (text) => text.startsWith('ALTER'),
+      async () => {
+        await world.save({ spec: world.spec({}, sql`count()`) });
+        switched = work();
+        await expect.poll(async () => (await world.view()).outgoingKey, { timeout: 60_000 }).not.toBeNull();
+      },
+    );
     await expect(world.refresh()).rejects.toMatchObject({ code: 'CANCELLED' });
-    expect((await world.vouching()).heldRows).toBe(0);
-    await world.refresh();
+    await switched;
+    expect(await world.stale()).toEqual({});
     expect(await world.tableTotals()).toEqual(
       await world.rows(`SELECT region, toString(count()) AS sum FROM $db.sales JOIN $db.shops USING shop
                         GROUP BY region ORDER BY region`),

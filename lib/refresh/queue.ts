@@ -8,16 +8,13 @@ import { withLease } from '@/lib/store/lease';
 import { store } from '@/lib/store/store';
 import { backoffMs, restMs } from './due';
 import { executeRefresh } from './execute';
-import { getManagedView, type ManagedView } from './managed-views';
+import { getManagedView, leaseOf, type ManagedView } from './managed-views';
 import { assertMayWrite, clearRun } from './own-table';
 import { prepareRefresh } from './prepare';
 import { ACTIVE, activeRuns, endRun, queueRun } from './runs';
+import { awaitSwitch, commitSwitch, finishSwitch } from './switch';
 
 const ABANDONED = 'The worker stopped before the run ended. Another run takes its place.';
-
-export function leaseOf(viewKey: string): string {
-  return `refresh:${viewKey}`;
-}
 
 /** Carries out the oldest run that nobody is working on. False if there is none. */
 export async function runNextRefresh(signal: AbortSignal): Promise<boolean> {
@@ -67,6 +64,8 @@ async function carryOut(run: Run, view: ManagedView, lost: AbortSignal, stop?: A
     const connection = await getConnection(view.connectionId);
     assertMayWrite(connection, view.table);
     const warehouse = await warehouseOf(connection);
+    if (view.outgoingKey !== null) await finishSwitch(warehouse, view.key);
+    if (view.replacesKey !== null) await awaitSwitch(warehouse, view.replacesKey);
     const preparation = await prepareRefresh(warehouse, view, run.trigger === 'change' ? 'stale' : 'all');
     undo = () => clearRun(warehouse, view, run.id);
     await executeRefresh(warehouse, preparation, run.id, stop ? AbortSignal.any([lost, stop]) : lost);
@@ -79,9 +78,15 @@ async function carryOut(run: Run, view: ManagedView, lost: AbortSignal, stop?: A
     return;
   }
   await recordSuccess(run, view);
+  if (view.replacesKey === null) return;
+  try {
+    await awaitSwitch(await warehouseOf({ id: view.connectionId }), view.replacesKey);
+  } catch (error) {
+    log().info({ err: error, view: view.id }, 'The switch to a new version is left for the next run');
+  }
 }
 
-function recordSuccess(run: Run, { key }: ManagedView): Promise<void> {
+function recordSuccess(run: Run, { key, replacesKey }: ManagedView): Promise<void> {
   return store().$transaction(async (transaction) => {
     if (!(await endRun(transaction, run, 'succeeded'))) return;
     const now = Date.now();
@@ -90,6 +95,7 @@ function recordSuccess(run: Run, { key }: ManagedView): Promise<void> {
       where: { key },
       data: { refreshedAt: new Date(now), failures: 0, heldUntil },
     });
+    if (replacesKey !== null) await commitSwitch(transaction, key, replacesKey);
   });
 }
 

@@ -179,16 +179,17 @@ describe('unaligned sources', () => {
 });
 
 describe('redefining and dropping', () => {
-  test('a new spec vouches for nothing until it is built, while a new policy keeps the rows', async () => {
+  test('a new policy keeps the rows, and a new spec replaces them once it is built', async () => {
     const world = await built();
     await world.save({ refresh: { mode: 'manual' } });
     expect(await world.stale()).toEqual({});
 
     const [view, vouching] = [await world.view(), await world.vouching()];
     await world.save({ spec: world.spec({}, sql`count()`) });
-    expect(await stillVouched(view, vouching)).toBe(false);
-    expect(await world.stale()).toEqual({ 1: 'added', 2: 'added', 3: 'added' });
+    expect(await stillVouched(view, vouching)).toBe(true);
     await world.refresh();
+    expect(await stillVouched(view, vouching)).toBe(false);
+    expect(await world.stale()).toEqual({});
     expect(await world.tableTotals()).toEqual([
       { region: 'north', sum: '12' },
       { region: 'south', sum: '6' },

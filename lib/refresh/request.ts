@@ -7,11 +7,12 @@ import { unique } from '@/lib/core/collections';
 import { CodedError } from '@/lib/core/errors';
 import type { Run } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
-import { getManagedView, type ManagedView } from './managed-views';
+import { findSuccessor, getManagedView, type ManagedView } from './managed-views';
 import { assertMayWrite } from './own-table';
 import { hasWork, prepareRefresh } from './prepare';
 import { runQueued } from './queue';
 import { activeRuns, queueRun } from './runs';
+import { queueSuccessor } from './successors';
 
 const POLL_MS = 100;
 
@@ -22,16 +23,37 @@ interface Requested {
   refreshedPartitions: string[];
 }
 
-/** As `startRefresh`, but a run that was waited for and did not succeed is an error. */
+/** As `startRefresh`, but a new version is built first, and a run that was waited for and did not succeed is an error. */
 export async function requestRefresh(
   view: ManagedView,
   options: { wait: boolean },
 ): Promise<{ refreshedPartitions: string[]; runId: string | null }> {
+  const built = await buildSuccessor(view, options.wait);
+  assertNotStopped(view, built);
   const { run, refreshedPartitions } = await startRefresh(view, options);
-  if (run?.status === 'cancelled') throw new CodedError('CANCELLED', `The refresh of ${view.id} was cancelled.`);
-  if (run?.status === 'failed')
-    throw new CodedError('WAREHOUSE_ERROR', `The refresh of ${view.id} failed: ${run.error}`);
-  return { refreshedPartitions, runId: run?.id ?? null };
+  assertNotStopped(view, run);
+  return {
+    refreshedPartitions: unique([...(built ? partitionsOf(built) : []), ...refreshedPartitions]).sort(compareIds),
+    runId: (run ?? built)?.id ?? null,
+  };
+}
+
+function assertNotStopped({ id }: ManagedView, run: Run | null): void {
+  if (run?.status === 'cancelled') throw new CodedError('CANCELLED', `The refresh of ${id} was cancelled.`);
+  if (run?.status === 'failed') throw new CodedError('WAREHOUSE_ERROR', `The refresh of ${id} failed: ${run.error}`);
+}
+
+/** The run that was waited for, if any. */
+async function buildSuccessor(view: ManagedView, wait: boolean): Promise<Run | null> {
+  const successor = await findSuccessor(view.key);
+  if (!successor) return null;
+  const connection = await getConnection(view.connectionId);
+  assertMayWrite(connection, view.table);
+  const runId = await queueSuccessor(successor, connection.paused ? 'manual' : 'build');
+  if (runId === null || !wait) return null;
+  const run = await runToEnd(runId, successor.key);
+  // A run whose worker died has another queued in its place.
+  return (await activeRuns(successor.key)).length > 0 ? buildSuccessor(view, wait) : run;
 }
 
 /** Sees to a run that covers every write made before the call. Whoever waits does the work, unless a worker has it. */

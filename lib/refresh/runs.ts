@@ -74,8 +74,9 @@ interface BuildStatus {
 /** Of the first build of the view's present spec. */
 export async function buildStatus(view: ManagedView): Promise<BuildStatus> {
   const newest = await store().run.findFirst({ where: { managedViewKey: view.key }, orderBy: { id: 'desc' } });
+  if (view.outgoingKey !== null && view.failures === 0) return { state: 'building', progress: 1, error: null };
   // The view may have been loaded just before that run ended.
-  if (view.refreshedAt !== null || newest?.status === 'succeeded')
+  if (view.outgoingKey === null && (view.refreshedAt !== null || newest?.status === 'succeeded'))
     return { state: 'ready', progress: null, error: null };
   if (newest?.status === 'running') return { state: 'building', progress: newest.progress, error: null };
   if (!newest || newest.status === 'queued') return { state: 'queued', progress: null, error: null };

@@ -4,17 +4,20 @@ import { assertWritesAllowed } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
 import type { Connection } from '@/lib/connections/schema';
 import { CodedError } from '@/lib/core/errors';
+import { log } from '@/lib/core/log';
 import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
 import { describeSelect } from '@/lib/engines/clickhouse/managed-tables';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
+import type { Prisma, ManagedView as Row, Run } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
+import { dropUnlessBusy, retireSuccessors } from './drop';
 import { assertSchedulable, nextTurn } from './due';
 import { emptyLedger } from './ledger-store';
-import { getManagedView, sourcesOf, type ManagedView } from './managed-views';
+import { findViews, getManagedView, sideTable, sourcesOf, type ManagedView } from './managed-views';
 import { assertNotForeign, inspectTable, killRefreshQueries } from './own-table';
 import { assertFollowable } from './prepare';
-import { cancelRuns, queueRun } from './runs';
+import { ACTIVE, cancelRuns, queueRun } from './runs';
 import { buildSpecSchema, refreshPolicySchema, type BuildSpec, type RefreshPolicy } from './schema';
 import { digestSpec, selectOf } from './spec';
 
@@ -24,39 +27,104 @@ export interface ManagedViewInput {
   spec: BuildSpec;
   refresh: RefreshPolicy;
   targetLagSeconds: number | null;
+  retentionDays?: number | null;
+  /** Writes that must be committed together with the view. */
+  alongside?: (transaction: Transaction, saved: Saved) => Promise<void>;
 }
 
-/** Creates or redefines a view. A new spec is built from nothing; with the same spec, the rows stay. */
+type Transaction = Prisma.TransactionClient;
+
+interface Saved {
+  key: string;
+  /** Set when the spec is being built beside the one that serves. */
+  successorKey: string | null;
+}
+
+/** Creates or redefines a view. With the same spec, the rows stay. A new one is built beside a view that has been built. */
 export async function saveManagedView(connection: Connection, input: ManagedViewInput): Promise<ManagedView> {
-  const { name, origin, spec, targetLagSeconds } = input;
   const refresh = checkPolicy(input.refresh);
-  const table = { database: connection.ownDatabase, name };
+  const table = { database: connection.ownDatabase, name: input.name };
   assertWritesAllowed(connection);
   const warehouse = await warehouseOf(connection);
-  await assertBuildable(warehouse, table, spec);
+  await assertBuildable(warehouse, table, input.spec);
 
-  const identity = { connectionId: connection.id, viewId: tableId(table) };
   const { key, superseded } = await store().$transaction(async (transaction) => {
-    const where = { connectionId_viewId: identity };
-    const earlier = await transaction.managedView.findUnique({ where });
-    const keepsTurn = earlier && isDeepStrictEqual(earlier.refresh, refresh);
-    const dueAt = keepsTurn ? earlier.dueAt : nextTurn(refresh, Date.now());
-    const data = { origin, spec, refresh, targetLagSeconds, dueAt, heldUntil: null };
-    const { key } = await transaction.managedView.upsert({
-      where,
-      create: { ...identity, ...table, ...data },
-      update: data,
-    });
-    if (earlier && digestSpec(buildSpecSchema.parse(earlier.spec)) === digestSpec(spec)) return { key, superseded: [] };
-
-    await emptyLedger(transaction, key);
-    await transaction.managedView.update({ where: { key }, data: { refreshedAt: null, failures: 0 } });
-    const superseded = await cancelRuns(transaction, { managedViewKey: key, status: 'running' });
-    await queueRun(transaction, { ...identity, key, id: identity.viewId, failures: 0 }, 'build');
-    return { key, superseded };
+    const { superseded, ...saved } = await writeView(transaction, connection.id, table, { ...input, refresh });
+    await input.alongside?.(transaction, saved);
+    return { ...saved, superseded };
   });
   for (const { id } of superseded) await killRefreshQueries(warehouse, key, id);
+  for (const retired of await findViews({ replacesKey: key, retired: true })) {
+    await dropUnlessBusy(connection, retired).catch((error: unknown) =>
+      log().info({ err: error, view: retired.id }, 'An abandoned version is left for the scheduler to drop'),
+    );
+  }
   return getManagedView(key);
+}
+
+async function writeView(
+  transaction: Transaction,
+  connectionId: string,
+  table: TableRef,
+  input: ManagedViewInput,
+): Promise<Saved & { superseded: Run[] }> {
+  const { origin, spec, refresh, targetLagSeconds, retentionDays = null } = input;
+  const identity = { connectionId, viewId: tableId(table) };
+  const where = { connectionId_viewId: identity };
+  const earlier = await transaction.managedView.findUnique({ where });
+  const keepsTurn = earlier && isDeepStrictEqual(earlier.refresh, refresh);
+  const dueAt = keepsTurn ? earlier.dueAt : nextTurn(refresh, Date.now());
+  const upkeep = { origin, refresh, targetLagSeconds, dueAt, heldUntil: null };
+  if (earlier?.refreshedAt && !hasSpec(earlier, spec)) {
+    await transaction.managedView.update({ where, data: upkeep });
+    return { key: earlier.key, successorKey: await writeSuccessor(transaction, earlier, input), superseded: [] };
+  }
+
+  const data = { ...upkeep, spec, retentionDays };
+  const { key } = await transaction.managedView.upsert({
+    where,
+    create: { ...identity, ...table, ...data },
+    update: data,
+  });
+  const view = { connectionId, key, id: identity.viewId, failures: 0 };
+  await retireSuccessors(transaction, key);
+  if (earlier && hasSpec(earlier, spec)) {
+    if (earlier.retentionDays !== retentionDays) await queueRun(transaction, view, 'build');
+    return { key, successorKey: null, superseded: [] };
+  }
+  await emptyLedger(transaction, key);
+  await transaction.managedView.update({ where: { key }, data: { refreshedAt: null, failures: 0 } });
+  const superseded = await cancelRuns(transaction, { managedViewKey: key, status: 'running' });
+  await queueRun(transaction, view, 'build');
+  return { key, successorKey: null, superseded };
+}
+
+/** A build of the same spec that is under way goes on. */
+async function writeSuccessor(transaction: Transaction, view: Row, input: ManagedViewInput): Promise<string> {
+  const { origin, spec, retentionDays = null } = input;
+  const { connectionId, database, name } = view;
+  let successor = await transaction.managedView.findFirst({ where: { replacesKey: view.key, retired: false } });
+  if (successor && hasSpec(successor, spec)) {
+    const data = { retentionDays, failures: 0, heldUntil: null };
+    await transaction.managedView.update({ where: { key: successor.key }, data });
+  } else {
+    await retireSuccessors(transaction, view.key);
+    const versionKey = randomUUID();
+    const viewId = tableId(sideTable({ table: { database, name }, versionKey }));
+    const identity = { connectionId, viewId, database, name, versionKey, replacesKey: view.key };
+    successor = await transaction.managedView.create({
+      data: { ...identity, origin, spec, retentionDays, refresh: { mode: 'manual' } },
+    });
+  }
+  const { key } = successor;
+  if ((await transaction.run.count({ where: { managedViewKey: key, status: ACTIVE } })) === 0) {
+    await queueRun(transaction, { connectionId, key, id: view.viewId, failures: 0 }, 'build');
+  }
+  return key;
+}
+
+function hasSpec(row: Row, spec: BuildSpec): boolean {
+  return digestSpec(buildSpecSchema.parse(row.spec)) === digestSpec(spec);
 }
 
 function checkPolicy(policy: RefreshPolicy): RefreshPolicy {
@@ -74,7 +142,8 @@ async function assertBuildable(warehouse: Warehouse, table: TableRef, spec: Buil
   if (sourcesOf(spec).some((source) => tableId(source) === tableId(table))) {
     throw new CodedError('BAD_REQUEST', `${tableId(table)} would be built from itself. Choose another name.`);
   }
-  assertNotForeign(await inspectTable(warehouse, { key: randomUUID(), table }), table);
+  const key = randomUUID();
+  assertNotForeign(await inspectTable(warehouse, { key, versionKey: key, id: tableId(table), table }), table);
   assertFollowable(spec, await readFingerprints(warehouse, sourcesOf(spec)));
   await describeSelect(warehouse, selectOf(spec), spec.settings);
 }

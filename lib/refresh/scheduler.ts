@@ -13,6 +13,7 @@ import { restatePack } from './ledger-store';
 import { listManagedViews, sourcesOf, tablesOf, type ManagedView } from './managed-views';
 import { planRefresh } from './plan';
 import { ACTIVE, queueRun, type Trigger } from './runs';
+import { tendSuccessors } from './successors';
 import { vouchFor } from './vouching';
 
 const WATCH_MS = 5000;
@@ -23,6 +24,8 @@ const REST_FACTOR = 20;
 interface Watch {
   lookedAt: number;
   notBefore: number;
+  /** Successors are left alone for a while after their tables could not be dropped. */
+  tendNotBefore: number;
   failures: number;
   /** By view key. */
   pending: Map<string, Pending>;
@@ -30,7 +33,13 @@ interface Watch {
 
 function watchOf({ id }: Connection): Watch {
   const watches = shared('refresh-watches', () => new Map<string, Watch>());
-  const watch = watches.get(id) ?? { lookedAt: 0, notBefore: 0, failures: 0, pending: new Map<string, Pending>() };
+  const watch = watches.get(id) ?? {
+    lookedAt: 0,
+    notBefore: 0,
+    tendNotBefore: 0,
+    failures: 0,
+    pending: new Map<string, Pending>(),
+  };
   watches.set(id, watch);
   return watch;
 }
@@ -38,8 +47,21 @@ function watchOf({ id }: Connection): Watch {
 /** Cheap enough to call every second: a connection gets at most one statement, and in most calls none. */
 export async function queueDueRefreshes(now = Date.now()): Promise<void> {
   const connections = (await listConnections()).filter(({ allowWrites, paused }) => allowWrites && !paused);
-  const outcomes = await Promise.allSettled(connections.map((connection) => schedule(connection, now)));
+  const outcomes = await Promise.allSettled(
+    connections.flatMap((connection) => [schedule(connection, now), tend(connection, now)]),
+  );
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+async function tend(connection: Connection, now: number): Promise<void> {
+  const watch = watchOf(connection);
+  if (now < watch.tendNotBefore) return;
+  try {
+    await tendSuccessors(connection, now);
+  } catch (error) {
+    watch.tendNotBefore = now + 60_000;
+    throw error;
+  }
 }
 
 async function schedule(connection: Connection, now: number): Promise<void> {
@@ -49,9 +71,9 @@ async function schedule(connection: Connection, now: number): Promise<void> {
   });
   const busy = new Set(active.map(({ managedViewKey }) => managedViewKey));
   const idle = (await listManagedViews(connection.id)).filter(({ key }) => !busy.has(key));
-  for (const view of idle) if (view.refreshedAt === null && !isHeld(view, now)) await queue(view, 'build');
+  for (const view of idle) if (!isBuilt(view) && !isHeld(view, now)) await queue(view, 'build');
 
-  const built = idle.filter(({ refreshedAt }) => refreshedAt !== null);
+  const built = idle.filter(isBuilt);
   const watch = watchOf(connection);
   if (!isLookDue(connection, built, watch, now)) return;
   const live = await look(connection, built, watch, now);
@@ -70,6 +92,8 @@ async function schedule(connection: Connection, now: number): Promise<void> {
     else await queue(view, 'change');
   }
 }
+
+const isBuilt = ({ refreshedAt, outgoingKey }: ManagedView): boolean => refreshedAt !== null && outgoingKey === null;
 
 const isHeld = ({ heldUntil }: ManagedView, now: number): boolean => heldUntil !== null && heldUntil.getTime() > now;
 

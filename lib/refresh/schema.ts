@@ -37,6 +37,15 @@ export const buildSpecSchema = z.object({
   otherSources: z.array(tableRefSchema),
   /** Plain views that it reads through. `otherSources` lists their tables, which holds only for these definitions. */
   plainViews: z.array(z.object({ table: tableRefSchema, definition: z.string() })),
+  /** The tables that the SELECT takes dense ids from: a user's, or one that is filled with `values`, a SELECT cut likewise. */
+  encodings: z
+    .array(
+      z.union([
+        z.object({ table: tableRefSchema, valueColumn: z.string(), idColumn: z.string() }),
+        z.object({ values: z.array(z.string()) }),
+      ]),
+    )
+    .default([]),
   /** Settings that the result depends on. */
   settings: z.record(z.string(), z.union([z.string(), z.number()])),
 });

@@ -1,3 +1,4 @@
+import { appendValues, createEncodingTable } from '@/lib/engines/clickhouse/encoding-tables';
 import {
   copyPacked,
   createDatabase,
@@ -7,8 +8,10 @@ import {
   insertPacked,
   swapPack,
 } from '@/lib/engines/clickhouse/managed-tables';
+import { fillCuts } from '@/lib/sql/cut';
 import type { TableRef } from '@/lib/sql/table-ref';
-import type { Sql } from '@/lib/sql/template';
+import { literal, type Sql } from '@/lib/sql/template';
+import { encodingsOf, type Encoding } from './encodings';
 import type { ManagedView } from './managed-views';
 import { markOf } from './own-table';
 import type { Batch } from './plan';
@@ -21,7 +24,16 @@ export function createStatements({ view, create, inspection }: Preparation): Sql
     ...(create.database ? [createDatabase(view.table.database)] : []),
     ...(inspection.owner === 'nobody' ? [] : [dropTable(view.table)]),
     createPackedTable(view.table, selectOf(view.spec), view.spec.orderBy, markOf(view)),
+    ...encodingsOf(view)
+      .filter(({ values }) => values !== null)
+      .flatMap((encoding) => [dropTable(encoding.table), createEncodingTable(encoding, `The ids of ${view.id}`)]),
   ];
+}
+
+export function encodeStatements(encoding: Encoding, { inserts }: Batch): Sql[] {
+  const { values } = encoding;
+  if (values === null) return [];
+  return inserts.map(({ members }) => appendValues(encoding, fillCuts(values, literal(members.map(({ id }) => id)))));
 }
 
 interface StagingStatement {
@@ -47,6 +59,7 @@ export function stagingStatements(view: ManagedView, staging: TableRef, { packs,
         selectOf(
           view.spec,
           members.map(({ id }) => id),
+          encodingsOf(view),
         ),
         members,
       ),
@@ -63,6 +76,7 @@ export function plannedStatements(preparation: Preparation, staging: TableRef): 
     ...createStatements(preparation),
     createTableLike(staging, view.table),
     ...batches.flatMap((batch) => [
+      ...encodingsOf(view).flatMap((encoding) => encodeStatements(encoding, batch)),
       ...stagingStatements(view, staging, batch).map(({ statement }) => statement),
       ...batch.packs.map(({ id, keep, build }) =>
         swapPack(view.table, id, keep.length + build.length > 0 ? staging : null),

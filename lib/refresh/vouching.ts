@@ -7,7 +7,7 @@ import type { ManagedView } from './managed-views';
 
 /** `live` must cover `tablesOf(view)`. */
 export async function vouchFor(view: ManagedView, live: LiveFingerprints): Promise<Vouching> {
-  return vouch(view.table, view.spec, await loadLedger(view), live);
+  return vouch(view.table, view.spec, await loadLedger(view), live, view.retentionDays);
 }
 
 /**

@@ -84,7 +84,7 @@ describe('a fresh daily rollup', () => {
     ['dimension-missing', 'shop', { dimensions: ['shop'] }],
     ['filter-not-stored', 'shop', { filters: [{ field: 'shop', op: 'eq', values: [1] }] }],
     ['filter-not-stored', 'at', { filters: [{ field: 'at', op: 'eq', values: ['2024-01-26 10:00:00'] }] }],
-    ['measure-not-mergeable', 'shops', { measures: ['shops'] }],
+    ['measure-missing', 'shops', { measures: ['shops'] }],
     ['grain-too-coarse', 'at', { time: { field: 'at', grain: 'hour' } }],
     ['time-zone-differs', 'at', { time: { field: 'at', grain: 'day', timezone: 'Asia/Tokyo' } }],
     ['range-within-bucket', 'at', { time: { field: 'at', from: '2024-01-26 10:00:00', to: '2024-01-27 10:00:00' } }],

@@ -1,125 +1,139 @@
-import { warehouseOf } from '@/lib/connections/pool';
-import { isCodedError } from '@/lib/core/errors';
+import { readCached, type Inputs } from '@/lib/catalog/read-cache';
 import { sourceAnswerSql } from '@/lib/datasets/answer-sql';
+import { settingsOf } from '@/lib/datasets/relation';
 import type { ResolvedQuery } from '@/lib/datasets/resolve-query';
 import { readRows, type Rows } from '@/lib/datasets/rows';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
-import type { Warehouse } from '@/lib/engines/warehouse';
-import { tablesOf } from '@/lib/refresh/managed-views';
-import { stillVouched, vouchFor } from '@/lib/refresh/vouching';
+import { keepsMark } from '@/lib/refresh/encodings';
+import { stillVouched } from '@/lib/refresh/vouching';
+import { tableId } from '@/lib/sql/table-ref';
 import { display, type Sql } from '@/lib/sql/template';
-import { matchRollup } from './match';
-import { byRank, planRead, type Contender, type ReadPlan } from './plan-read';
-import { routedSql } from './routed-sql';
+import { inputsOf } from './footprint';
+import { rowExpressions } from './layout';
+import { failureOf, observeAgain, type Observed } from './observe';
+import type { ReadPlan } from './plan-read';
+import { pruneQuery } from './prune';
+import { isRepeatable } from './repeatable';
+import { encodingsRead, readsSource, routedSql } from './routed-sql';
 import type { Candidate, Reason, Route } from './schema';
-import { rollupsOf, viewOf } from './stored';
+import { reason, survey } from './survey';
 
 export interface Routed extends Rows {
   route: Route;
 }
 
 export interface AnswerOptions {
+  /** The query must have been resolved against its model. */
+  observed: Observed;
   use: 'auto' | 'source';
+  /** For timing a route. The source, when it is asked for, is never cached either. */
+  skipsCache?: boolean;
   now: number;
   signal?: AbortSignal;
 }
 
-interface Survey {
-  /** The best first. */
-  plans: ReadPlan[];
-  rejected: Candidate[];
-}
+type Read = Rows & Pick<Route, 'cached' | 'sql'>;
 
 const ATTEMPTS = 2;
+const RACED = reason('stale', 'The rollup was being refreshed while it was read, so the source answered.');
 
 /** A rollup never makes a query fail: whatever goes wrong with one, the source answers. */
-export async function answerQuery(query: ResolvedQuery, { use, now, signal }: AnswerOptions): Promise<Routed> {
-  const warehouse = await warehouseOf({ id: query.model.connection });
-  const read = (statement: Sql): Promise<Rows> => readRows(warehouse, query, statement, { purpose: 'chart', signal });
+export async function answerQuery(query: ResolvedQuery, options: AnswerOptions): Promise<Routed> {
+  let { observed } = options;
   let candidates: Candidate[] = [];
-  for (let attempt = 0; use === 'auto' && attempt < ATTEMPTS; attempt++) {
-    const { plans, rejected } = await survey(warehouse, query, now);
+  for (let attempt = 1; options.use === 'auto'; attempt++) {
+    const { plans, rejected } = await survey(observed, query, options.now, options.signal);
     const [plan, ...others] = plans;
     candidates = rejected;
     if (!plan) break;
     const { name } = plan.rollup;
     const rest = [...others.map((other) => outranked(other, plan)), ...rejected];
-    const statement = routedSql(query, plan);
-    const outcome = await read(statement).catch(failureOf);
-    const raced = !(await stillVouched(plan.view, plan.vouching));
-    if (!raced && typeof outcome !== 'string') {
-      const route: Route = {
-        kind: plan.reasons.length > 0 ? 'hybrid' : 'rollup',
+    const outcome = await readRollup(query, plan, { ...options, observed });
+    if ('rows' in outcome) {
+      return routed(outcome, {
+        kind: readsSource(plan) ? 'hybrid' : 'rollup',
         rollup: name,
-        cached: false,
-        sql: display(statement),
         candidates: [{ rollup: name, verdict: 'chosen', reasons: plan.reasons }, ...rest],
         stalenessSeconds: plan.stalenessSeconds,
-      };
-      return { ...outcome, route };
+      });
     }
-    candidates = [
-      !raced && typeof outcome === 'string'
-        ? rejection(name, 'rollup-failed', `The query on the rollup failed, so the source answered: ${outcome}`)
-        : rejection(name, 'stale', 'The rollup was being refreshed while it was read, so the source answered.'),
-      ...rest,
-    ];
-    if (!raced) break;
+    candidates = [{ rollup: name, verdict: 'rejected', reasons: [outcome] }, ...rest];
+    if (outcome.code !== RACED.code || attempt === ATTEMPTS) break;
+    observed = await observeAgain(observed);
   }
+  const read = await readSource(query, { ...options, observed });
+  return routed(read, { kind: 'source', rollup: null, candidates, stalenessSeconds: 0 });
+}
+
+function routed({ cached, sql, ...rows }: Read, route: Omit<Route, 'cached' | 'sql'>): Routed {
+  return { ...rows, ...(cached && { readRows: 0, readBytes: 0 }), route: { ...route, cached, sql } };
+}
+
+async function pruned(query: ResolvedQuery, { observed: { sight }, signal }: AnswerOptions): Promise<ResolvedQuery> {
+  return typeof sight === 'string' ? query : pruneQuery(sight, query, signal);
+}
+
+/** What an answer depends on, apart from a rollup's table. Null when it could differ for the same fingerprints. */
+function sourceInputs(query: ResolvedQuery, { sight }: Observed, isRead = true): Inputs | null {
+  const formulas = query.usedMeasures.map(({ value }) => value);
+  if (typeof sight === 'string' || !isRepeatable(sight.footprint.hazards, formulas)) return null;
+  return isRead ? inputsOf(sight.footprint, query.model.relation, rowExpressions(query)) : { tables: [], views: [] };
+}
+
+async function readSource(full: ResolvedQuery, options: AnswerOptions): Promise<Read> {
+  const { observed } = options;
+  const query = await pruned(full, options);
   const statement = sourceAnswerSql(query);
-  const route: Route = {
-    kind: 'source',
-    rollup: null,
-    cached: false,
-    sql: display(statement),
-    candidates,
-    stalenessSeconds: 0,
+  const read = (signal?: AbortSignal): Promise<Rows> =>
+    readRows(observed.warehouse, query, statement, { purpose: 'chart', signal });
+  const inputs = sourceInputs(query, observed);
+  const { value, cached } = await throughCache(query, statement, inputs, read, options);
+  return { ...value, cached, sql: display(statement) };
+}
+
+/** The rows, or why they cannot be trusted. */
+async function readRollup(full: ResolvedQuery, plan: ReadPlan, options: AnswerOptions): Promise<Read | Reason> {
+  const { warehouse } = options.observed;
+  const query = readsSource(plan) ? await pruned(full, options) : full;
+  const statement = routedSql(query, plan);
+  const read = async (signal?: AbortSignal): Promise<Rows | Reason> => {
+    const outcome = await readRows(warehouse, query, statement, { purpose: 'chart', signal }).catch(failureOf);
+    const encodings = encodingsRead(query, plan);
+    const checks = encodings.map((encoding) => keepsMark(warehouse, encoding, { purpose: 'check', signal }));
+    const kept = await Promise.all(checks).catch(failureOf);
+    if (!(await stillVouched(plan.view, plan.vouching))) return RACED;
+    if (typeof kept === 'string') return failed(kept);
+    const changed = encodings.find((_, index) => !kept[index]);
+    if (!changed) return typeof outcome === 'string' ? failed(outcome) : outcome;
+    const message = `The encoding table ${tableId(changed.table)} no longer has the ids that the rollup was built with. Refresh the rollup.`;
+    return reason('encoding-changed', message);
   };
-  return { ...(await read(statement)), route };
+  const rest = sourceInputs(query, options.observed, readsSource(plan));
+  const inputs = rest && { ...rest, tables: [...rest.tables, plan.view.table] };
+  const { value, cached } = await throughCache(query, statement, inputs, read, options);
+  return 'rows' in value ? { ...value, cached, sql: display(statement) } : value;
 }
 
-/** The message of a failure that the source's own query may not share. */
-function failureOf(error: unknown): string {
-  if (isCodedError(error, 'WAREHOUSE_ERROR', 'WAREHOUSE_DENIED', 'TOO_LARGE')) return error.message;
-  throw error;
+function failed(message: string): Reason {
+  return reason('rollup-failed', `The query on the rollup failed, so the source answered: ${message}`);
 }
 
-async function survey(warehouse: Warehouse, query: ResolvedQuery, now: number): Promise<Survey> {
-  const rejected: Candidate[] = [];
-  const matching: Omit<Contender, 'vouching'>[] = [];
-  for (const rollup of await rollupsOf(query.model.name)) {
-    const match = matchRollup(rollup.layout, query, now);
-    const view = match.matches ? await viewOf(rollup) : null;
-    if (!match.matches) rejected.push({ rollup: rollup.name, verdict: 'rejected', reasons: match.reasons });
-    else if (view?.specDigest === rollup.specDigest) matching.push({ rollup, cover: match.cover, view });
-    else rejected.push(rejection(rollup.name, 'not-built', 'The rollup was not saved completely. Save it again.'));
-  }
-  const plans: ReadPlan[] = [];
-  if (matching.length === 0) return { plans, rejected };
-
-  const live = await readFingerprints(
-    warehouse,
-    matching.flatMap(({ view }) => tablesOf(view)),
-  ).catch(failureOf);
-  for (const contender of matching) {
-    const { name } = contender.rollup;
-    if (typeof live === 'string') {
-      rejected.push(rejection(name, 'freshness-unknown', `The state of its tables could not be read: ${live}`));
-      continue;
-    }
-    const verdict = planRead({ ...contender, vouching: await vouchFor(contender.view, live) }, query, live);
-    if (verdict.readable) plans.push(verdict.plan);
-    else rejected.push({ rollup: name, verdict: 'rejected', reasons: [verdict.reason] });
-  }
-  return { plans: plans.sort(byRank), rejected };
-}
-
-function rejection(rollup: string, code: Reason['code'], message: string): Candidate {
-  return { rollup, verdict: 'rejected', reasons: [{ code, field: null, message }] };
+/** The statement is the key, so a range that has moved or another route is another entry. */
+async function throughCache<T extends Rows | Reason>(
+  query: ResolvedQuery,
+  statement: Sql,
+  inputs: Inputs | null,
+  read: (signal?: AbortSignal) => Promise<T>,
+  { observed: { sight }, use, skipsCache, signal }: AnswerOptions,
+): Promise<{ value: T; cached: boolean }> {
+  if (use === 'source' || skipsCache || !inputs || typeof sight === 'string')
+    return { value: await read(signal), cached: false };
+  const shown = [query.time?.dimension, ...query.dimensions, ...query.measures].map((entry) => entry?.field);
+  const question = [display(statement), settingsOf(query.model.relation), shown, query.time?.grain, query.limit];
+  return readCached({ ...sight, inputs, question, read, signal, isWorthKeeping: (value) => 'rows' in value });
 }
 
 function outranked({ rollup }: ReadPlan, { rollup: best }: ReadPlan): Candidate {
   const ground = best.definition.priority > rollup.definition.priority ? 'a higher priority' : 'no more rows to read';
-  const message = `"${best.name}" also matches, and has ${ground}.`;
-  return { rollup: rollup.name, verdict: 'matches', reasons: [{ code: 'outranked', field: null, message }] };
+  const reasons = [reason('outranked', `"${best.name}" also matches, and has ${ground}.`)];
+  return { rollup: rollup.name, verdict: 'matches', reasons };
 }

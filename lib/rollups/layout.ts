@@ -6,25 +6,24 @@ import { badRequest } from '@/lib/datasets/problems';
 import type { Grain } from '@/lib/datasets/query-schema';
 import { nodesOf, treesOf } from '@/lib/datasets/relation';
 import { resolveQuery, type ResolvedQuery } from '@/lib/datasets/resolve-query';
-import {
-  filtersSql,
-  fromSource,
-  groupedSource,
-  isMergeable,
-  sourcePartitionSql,
-  type Named,
-} from '@/lib/datasets/source-sql';
+import { filtersSql, fromSource, selectClauses, sourcePartitionSql, type Named } from '@/lib/datasets/source-sql';
 import { bucketDomain, bucketStart } from '@/lib/datasets/time-sql';
 import { SOURCE_PARTITION, WHOLE } from '@/lib/refresh/spec';
 import type { Expression, Query } from '@/lib/sql/ast';
 import { nondeterministicCalls } from '@/lib/sql/determinism';
 import { literal, sql, type Sql } from '@/lib/sql/template';
+import { planDistinct, type DistinctPlan, type StoredDistinct } from './distinct';
 import type { Reason, Rollup } from './schema';
+import { heldParts, stateRows } from './state-rows';
 
 export interface StoredColumn {
   column: string;
   /** Of the dimension or part that it holds. */
   key: string;
+}
+
+export interface StoredPart extends StoredColumn {
+  distinct?: StoredDistinct;
 }
 
 /** What a rollup's table holds, by meaning. `fields` only serves to explain a miss. */
@@ -33,7 +32,10 @@ export interface Layout {
   nodes: string[];
   time: (StoredColumn & { grain: Grain; zone: string; domain: TimeDomain }) | null;
   dimensions: StoredColumn[];
-  parts: StoredColumn[];
+  parts: StoredPart[];
+  encodings: DistinctPlan['encodings'];
+  /** One more group column, which splits the bucketed bitmaps by ranges of ids. */
+  idBucket: { column: string; size: number } | null;
   filters: { field: string; key: string; condition: Condition }[];
   fields: string[];
 }
@@ -46,9 +48,6 @@ export interface Draft {
 
 export function draftRollup(model: Model, rollup: Rollup): Draft {
   const { dataset, dimensions, time, measures, filters } = rollup;
-  if (rollup.retentionDays !== undefined) {
-    throw badRequest('"retentionDays" is not supported yet. Leave it out, and the rollup keeps what its source keeps.');
-  }
   const query = resolveQuery(model, { dataset, dimensions, time, measures, filters, orderBy: [] }, 0);
   const [having] = query.having;
   if (having) {
@@ -58,10 +57,13 @@ export function draftRollup(model: Model, rollup: Rollup): Draft {
   }
   const [obstacle] = obstaclesTo(query);
   if (obstacle) throw badRequest(obstacle.message);
-  return { query, layout: layoutOf(query) };
+  return { query, layout: layoutOf(query, planDistinct(query, rollup.distinct)) };
 }
 
-function layoutOf({ model, time, dimensions, measures, parts, filters }: ResolvedQuery): Layout {
+function layoutOf(
+  { model, time, dimensions, measures, parts, filters }: ResolvedQuery,
+  distinct: DistinctPlan,
+): Layout {
   const name = namer([...namesIn(model.relation), SOURCE_PARTITION]);
   const stored = ({ field, key }: ModelDimension): StoredColumn => ({ column: name(`by_${field.name}`), key });
   return {
@@ -75,7 +77,9 @@ function layoutOf({ model, time, dimensions, measures, parts, filters }: Resolve
         }
       : null,
     dimensions: dimensions.map(stored),
-    parts: parts.map(({ hint, key }) => ({ column: name(hint), key })),
+    parts: parts.map(({ hint, key }) => ({ column: name(hint), key, distinct: distinct.parts.get(key) })),
+    encodings: distinct.encodings,
+    idBucket: distinct.bucketSize === null ? null : { column: name('id_bucket'), size: distinct.bucketSize },
     filters: filters.map(({ dimension, condition }) => ({
       field: dimension.field.name,
       key: dimension.key,
@@ -102,27 +106,38 @@ export function columnFor(columns: readonly StoredColumn[], key: string): string
   return stored.column;
 }
 
-/** The rollup's rows. `partitions` lists those of the source to read; `whole` is for a source that counts as one. */
-export function buildSelect({ query, layout }: Draft, partitions: Sql | 'every' | 'whole'): Sql {
+/**
+ * The rollup's rows. `partitions` lists those of the source to read; `whole` is for a source that counts as one.
+ * Without `encodings` it runs on its own, and gives an encoded distinct count as a set.
+ */
+export function buildSelect(draft: Draft, partitions: Sql | 'every' | 'whole', encodings?: readonly Sql[]): Sql {
+  const { query, layout } = draft;
   const { relation } = query.model;
   const partition = partitions === 'whole' ? literal(WHOLE) : sourcePartitionSql(relation);
-  const keys: Named[] = [{ name: SOURCE_PARTITION, value: partition }];
-  if (layout.time && query.time) {
-    const time = { value: fromSource(query.time.dimension), domain: query.time.domain };
-    keys.push({ name: layout.time.column, value: bucketStart(time, layout.time.grain, layout.time.zone) });
-  }
-  keys.push(
-    ...query.dimensions.map((dimension, index) => ({
-      name: layout.dimensions[index]?.column ?? '',
-      value: fromSource(dimension),
-    })),
-  );
-  const parts = query.parts.map((part) => ({ name: columnFor(layout.parts, part.key), part }));
-  const where = [
-    ...(typeof partitions === 'string' ? [] : [sql`${partition} IN ${partitions}`]),
+  const keys: Named[] = [{ name: SOURCE_PARTITION, value: partition }, ...groupKeys(draft)];
+  const parts = heldParts(layout, query.parts);
+  const { from, stateOf, idBucket } = stateRows(relation, layout, parts, encodings);
+  if (layout.idBucket && idBucket) keys.push({ name: layout.idBucket.column, value: idBucket });
+  const states = parts.map((held) => ({ name: held.stored.column, value: stateOf(held) }));
+  return selectClauses({ columns: [...keys, ...states], from, where: buildFilters(draft, partitions), groupBy: keys });
+}
+
+/** The values of `groupColumns`, from the source's rows. */
+export function groupKeys({ query, layout }: Draft): Named[] {
+  const dimensions = query.dimensions.map((dimension, index) => ({
+    name: layout.dimensions[index]?.column ?? '',
+    value: fromSource(dimension),
+  }));
+  if (!layout.time || !query.time) return dimensions;
+  const time = { value: fromSource(query.time.dimension), domain: query.time.domain };
+  return [{ name: layout.time.column, value: bucketStart(time, layout.time.grain, layout.time.zone) }, ...dimensions];
+}
+
+export function buildFilters({ query }: Draft, partitions: Sql | 'every' | 'whole'): Sql[] {
+  return [
+    ...(typeof partitions === 'string' ? [] : [sql`${sourcePartitionSql(query.model.relation)} IN ${partitions}`]),
     ...filtersSql(query.filters, fromSource),
   ];
-  return groupedSource(relation, keys, parts, where);
 }
 
 function dimensionsRead({ time, dimensions, filters }: ResolvedQuery): ModelDimension[] {
@@ -149,15 +164,9 @@ export function obstaclesTo(query: ResolvedQuery): Reason[] {
         field,
         message: `${field === null ? "The dataset's SQL" : `"${field}"`} calls ${name}(), whose result can change while the data does not, so no rollup can store it.`,
       }));
-  const unmergeable = query.usedMeasures.filter(({ parts }) => !parts.every(isMergeable));
   return [
     ...changing(null, treesOf(query.model.relation)),
     ...dimensionsRead(query).flatMap(({ field, expression }) => changing(field.name, [expression])),
     ...query.usedMeasures.flatMap((measure) => changing(measure.field.name, expressionsOf(measure))),
-    ...unmergeable.map(({ field: { name } }): Reason => ({
-      code: 'measure-not-mergeable',
-      field: name,
-      message: `"${name}" needs a distinct count or a quantile, which rollups cannot store yet. The source answers the charts that use it.`,
-    })),
   ];
 }

@@ -1,6 +1,5 @@
 import { rangeConditions } from '@/lib/datasets/conditions';
 import type { ModelDimension } from '@/lib/datasets/model';
-import { nodesOf } from '@/lib/datasets/relation';
 import type { ResolvedQuery, RowFilter } from '@/lib/datasets/resolve-query';
 import { implies } from './implication';
 import { obstaclesTo, type Layout, type StoredColumn } from './layout';
@@ -73,12 +72,15 @@ export function matchRollup(layout: Layout, query: ResolvedQuery, now: number): 
 }
 
 function relationMismatch({ nodes }: Layout, { model }: ResolvedQuery): Reason[] {
-  const keys = nodesOf(model.relation).map(({ key }) => key);
+  const { source, joins } = model.relation;
   const changed = (code: Reason['code'], what: string): Reason[] => [
     { code, field: null, message: `The dataset's ${what} changed after the rollup was saved. Save the rollup again.` },
   ];
-  if (keys[0] !== nodes[0]) return changed('source-differs', 'source');
-  const sameJoins = keys.length === nodes.length && keys.every((key) => nodes.includes(key));
+  if (source.key !== nodes[0]) return changed('source-differs', 'source');
+  // The router checks that the key of each LEFT join that the rollup lacks is unique.
+  const sameJoins =
+    nodes.slice(1).every((key) => joins.some((join) => join.key === key)) &&
+    joins.every(({ key, type }) => type === 'left' || nodes.includes(key));
   return sameJoins ? [] : changed('join-differs', 'joins');
 }
 

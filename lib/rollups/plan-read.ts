@@ -52,11 +52,17 @@ export function planRead(contender: Contender, query: ResolvedQuery, live: LiveF
   const held = vouching.partitions.filter(isHeld);
   const excluded = vouching.partitions.filter((partition) => !isHeld(partition));
   const stale = excluded.filter(({ id, state }) => state !== 'dropped' && mayHoldRange(id));
+  const expired = stale.filter(({ state }) => state === 'expired');
 
   if (held.length === 0 || (stale.length > 0 && !held.some(({ id }) => mayHoldRange(id)))) {
     const unknown = excluded.find(({ state }) => state === 'unknown');
     if (view.refreshedAt === null)
       return refuse('not-built', 'The rollup is not built yet. It answers once its build has run.');
+    if (expired.length > 0 && expired.length === stale.length)
+      return refuse(
+        'beyond-retention',
+        `The chart reads only rows older than the ${view.retentionDays} days that the rollup keeps. Raise its retention.`,
+      );
     if (unknown)
       return refuse(
         'freshness-unknown',
@@ -74,7 +80,10 @@ export function planRead(contender: Contender, query: ResolvedQuery, live: LiveF
     stale: stale.map(({ id }) => id),
     rowsToRead: sumBy(held, ({ heldRows }) => heldRows) + sumBy(stale, ({ rowsNow }) => rowsNow ?? 0),
     stalenessSeconds: Math.ceil(held.reduce((oldest, partition) => Math.max(oldest, ageOf(partition)), 0)),
-    reasons: hybridReasons(query, cover, stale.length, vouching.partitions.length),
+    reasons: [
+      ...hybridReasons(query, cover, stale.length - expired.length, vouching.partitions.length),
+      ...retentionReasons(expired.length, view),
+    ],
   };
   return { readable: true, plan };
 }
@@ -107,6 +116,11 @@ function hybridReasons({ time }: ResolvedQuery, { split }: Cover, stale: number,
     reasons.push({ code: 'ragged-range', field: time.dimension.field.name, message });
   }
   return reasons;
+}
+
+function retentionReasons(expired: number, { retentionDays }: ManagedView): Reason[] {
+  const message = `The source answered for the partitions older than the ${retentionDays} days that the rollup keeps.`;
+  return expired === 0 ? [] : [{ code: 'beyond-retention', field: null, message }];
 }
 
 /** The highest priority first, then the fewest rows to read. */

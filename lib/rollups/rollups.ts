@@ -4,25 +4,30 @@ import { CodedError } from '@/lib/core/errors';
 import { shared } from '@/lib/core/shared';
 import { loadModel, savedFieldsOf, type Versioned } from '@/lib/datasets/datasets';
 import { settingsOf } from '@/lib/datasets/relation';
+import type { Warehouse } from '@/lib/engines/warehouse';
 import { dropManagedView } from '@/lib/refresh/drop';
+import { findSuccessor } from '@/lib/refresh/managed-views';
 import { requestRefresh } from '@/lib/refresh/request';
 import { buildStatus } from '@/lib/refresh/runs';
 import { saveManagedView } from '@/lib/refresh/save';
 import type { BuildSpec } from '@/lib/refresh/schema';
-import { buildSpec } from '@/lib/refresh/spec';
-import type { Prisma } from '@/lib/store/generated/client';
+import { buildSpec, digestSpec } from '@/lib/refresh/spec';
+import { Prisma } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
 import { assertVersion } from '@/lib/store/version';
-import { buildSelect, draftRollup, groupColumns, type Draft } from './layout';
+import { buildOf } from './build';
+import { draftRollup, groupColumns, type Draft } from './layout';
+import { assertRetainable } from './retention';
+import { pruneDraft } from './prune';
 import { rollupNameSchema, rollupSchema, type RollupInput, type SavedRollup } from './schema';
 import { readSources, type Sources } from './sources';
-import { storedRollup, viewOf, type StoredRollup } from './stored';
+import { latestRollup, servingRollup, viewOf, type StoredRollup, type Version } from './stored';
 
-type Located = StoredRollup & { connection: string };
+type Located = StoredRollup & { connection: string; servingVersion: number };
 
 const NO_VIEW = 'Its table is no longer managed. Save the rollup again, or delete it.';
 
-/** One change to a rollup at a time, since its view and its own row are written apart. */
+/** One change to a rollup at a time, so that a save cannot land in the middle of a deletion. */
 async function inTurn(name: string, change: () => Promise<void>): Promise<void> {
   const turns = shared('rollup-changes', () => new Map<string, Promise<void>>());
   const turn = (turns.get(name) ?? Promise.resolve()).then(change, change);
@@ -36,7 +41,11 @@ async function inTurn(name: string, change: () => Promise<void>): Promise<void> 
 
 async function findRollups(where: Prisma.RollupWhereInput): Promise<Located[]> {
   const rows = await store().rollup.findMany({ where, include: { dataset: { select: { connectionId: true } } } });
-  return rows.map(({ dataset, ...row }) => ({ ...storedRollup(row), connection: dataset.connectionId }));
+  return rows.map(({ dataset, ...row }) => ({
+    ...latestRollup(row),
+    connection: dataset.connectionId,
+    servingVersion: servingRollup(row).version,
+  }));
 }
 
 async function requireRollup(name: string): Promise<Located> {
@@ -47,12 +56,16 @@ async function requireRollup(name: string): Promise<Located> {
 
 async function saved(rollup: Located): Promise<SavedRollup> {
   const view = await viewOf(rollup);
+  // The successor is read first: once it is gone, the view has taken its place.
+  const building =
+    rollup.successorKey === null ? view : ((await findSuccessor(rollup.viewKey)) ?? (await viewOf(rollup)));
   return {
     ...rollup.definition,
     ...savedFieldsOf(rollup),
     connection: rollup.connection,
     id: view?.id ?? `${(await getConnection(rollup.connection)).ownDatabase}.${rollup.name}`,
-    build: view ? await buildStatus(view) : { state: 'failed', progress: null, error: NO_VIEW },
+    servingVersion: building?.replacesKey ? rollup.servingVersion : rollup.version,
+    build: building ? await buildStatus(building) : { state: 'failed', progress: null, error: NO_VIEW },
   };
 }
 
@@ -69,9 +82,13 @@ export async function connectionsOfRollup(name: string): Promise<string[]> {
   return (await findRollups({ name })).map(({ connection }) => connection);
 }
 
-function specOf(draft: Draft, { aligned, others, plainViews }: Sources): BuildSpec {
+async function specOf(
+  warehouse: Warehouse,
+  draft: Draft,
+  { aligned, others, plainViews }: Sources,
+): Promise<BuildSpec> {
   return buildSpec({
-    select: (partitions) => buildSelect(draft, aligned ? partitions : 'whole'),
+    ...(await buildOf(warehouse, draft, aligned !== null)),
     orderBy: groupColumns(draft.layout),
     alignedSource: aligned?.table ?? null,
     otherSources: others,
@@ -80,13 +97,20 @@ function specOf(draft: Draft, { aligned, others, plainViews }: Sources): BuildSp
   });
 }
 
+function versionOf({ definition, layout, specDigest, version }: Version): Prisma.InputJsonValue {
+  return { definition, layout, specDigest, version } as unknown as Prisma.InputJsonValue;
+}
+
 export async function saveRollup(name: string, { version, ...input }: RollupInput & Versioned): Promise<SavedRollup> {
   const definition = rollupSchema.parse(input);
   const model = await loadModel(definition.dataset);
-  const draft = draftRollup(model, definition);
+  const drafted = draftRollup(model, definition);
   const connection = await getConnection(model.connection);
   assertWritesAllowed(connection);
-  const sources = await readSources(await warehouseOf(connection), draft.query);
+  const warehouse = await warehouseOf(connection);
+  const draft = await pruneDraft(warehouse, drafted);
+  const sources = await readSources(warehouse, draft.query);
+  assertRetainable(definition, sources);
   await inTurn(name, async () => {
     const [stored] = await findRollups({ name: rollupNameSchema.parse(name) });
     assertVersion(`Rollup "${name}"`, stored?.version, version);
@@ -97,22 +121,30 @@ export async function saveRollup(name: string, { version, ...input }: RollupInpu
         `Rollup "${name}" is built as ${old.id} on "${old.connectionId}". Delete it first, or use another name.`,
       );
     }
-    const view = await saveManagedView(connection, {
+    const spec = await specOf(warehouse, draft, sources);
+    await saveManagedView(connection, {
       name,
       origin: 'rollup',
-      spec: specOf(draft, sources),
+      spec,
       refresh: definition.refresh,
       targetLagSeconds: definition.targetLagSeconds ?? null,
+      retentionDays: definition.retentionDays,
+      alongside: async (transaction, { key, successorKey }) => {
+        const row = await transaction.rollup.findUnique({ where: { name } });
+        const data = {
+          datasetName: model.name,
+          definition,
+          layout: { ...draft.layout, alignment: sources.alignment } as unknown as Prisma.InputJsonValue,
+          viewKey: key,
+          specDigest: digestSpec(spec),
+          version: (row?.version ?? 0) + 1,
+          // Without a row, nothing says what an earlier version holds, so none serves.
+          successorKey: row && successorKey,
+          previous: row && successorKey ? versionOf(servingRollup(row)) : Prisma.DbNull,
+        };
+        await transaction.rollup.upsert({ where: { name }, create: { name, ...data }, update: data });
+      },
     });
-    const data = {
-      datasetName: model.name,
-      definition,
-      layout: { ...draft.layout, alignment: sources.alignment } as unknown as Prisma.InputJsonValue,
-      viewKey: view.key,
-      specDigest: view.specDigest,
-      version: (stored?.version ?? 0) + 1,
-    };
-    await store().rollup.upsert({ where: { name }, create: { name, ...data }, update: data });
   });
   return getRollup(name);
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { columnSchema, filterSchema, GRAINS, rowSchema } from '@/lib/datasets/query-schema';
 import { fieldNameSchema, savedFields, timeZoneSchema } from '@/lib/datasets/schema';
 import { refreshPolicySchema } from '@/lib/refresh/schema';
+import { distinctSchema } from './distinct-schema';
 
 /** It is also the name of the rollup's table. */
 export const rollupNameSchema = z
@@ -20,16 +21,21 @@ export const rollupSchema = z.strictObject({
     .optional(),
   measures: z.array(fieldNameSchema).min(1).max(200),
   filters: z.array(filterSchema).max(100).default([]).describe('Only these rows are kept'),
+  distinct: distinctSchema,
   refresh: refreshPolicySchema.default({ mode: 'onChange' }),
   priority: z.int().min(-1000).max(1000).default(0).describe('Among the rollups that match, the highest answers'),
-  retentionDays: z.int().min(1).optional().describe('Not supported yet: a rollup that sets it is refused'),
+  retentionDays: z
+    .int()
+    .min(1)
+    .max(36_500)
+    .optional()
+    .describe('Source partitions that hold only older rows are left to the source'),
   targetLagSeconds: z.int().min(0).max(31_536_000).optional(),
 });
 
 const REASON_CODES = [
   'dimension-missing',
   'measure-missing',
-  'measure-not-mergeable',
   'field-redefined',
   'not-deterministic',
   'filter-not-stored',
@@ -40,10 +46,13 @@ const REASON_CODES = [
   'range-within-bucket',
   'source-differs',
   'join-differs',
+  'join-not-unique',
+  'encoding-changed',
   'not-built',
   'stale',
   'freshness-unknown',
   'ragged-range',
+  'beyond-retention',
   'outranked',
   'rollup-failed',
   'query-invalid',
@@ -86,6 +95,7 @@ export const savedRollupSchema = z.object({
   ...rollupSchema.shape,
   connection: z.string(),
   id: z.string().describe('Its id among the views'),
+  servingVersion: z.int().describe('Lower than `version` while an edit is built beside the version that serves'),
   build: z.object({
     state: z.enum(['queued', 'building', 'ready', 'failed']).describe('Of the first build of this definition'),
     progress: z.number().nullable(),
@@ -111,17 +121,42 @@ export const previewInputSchema = rollupSchema.partial({ dataset: true, measures
 
 const WARNING_CODES = ['nearly-source-size', 'unaligned-source', 'duplicate', 'read-only'] as const;
 
+const fixSchema = z.object({
+  dimensions: z.array(z.string()).describe('To add'),
+  measures: z.array(z.string()).describe('To add'),
+  time: rollupSchema.shape.time.describe("In place of the rollup's"),
+});
+
+export type Fix = z.infer<typeof fixSchema>;
+
+export function applyFix<T extends Fix>(rollup: T, { dimensions, measures, time = rollup.time }: Fix): T {
+  return {
+    ...rollup,
+    dimensions: [...rollup.dimensions, ...dimensions],
+    measures: [...rollup.measures, ...measures],
+    time,
+  };
+}
+
 export const previewSchema = z.object({
   rollup: rollupSchema,
   rows: z.number(),
   exact: z.boolean(),
-  sourceRows: z.number(),
+  sourceRows: z.number().describe('Of the partitions that it keeps'),
   share: z.number().nullable().describe('rows / sourceRows'),
   bytes: z.number().nullable().describe('Always an estimate, before compression'),
-  partitions: z.int(),
-  sampledPartitions: z.int(),
+  basis: z
+    .object({ unit: z.enum(['partition', 'slice', 'row']), read: z.number(), total: z.number() })
+    .describe("How many of the source's partitions, time slices or rows the figures come from"),
+  expiredPartitions: z.int().describe('Left out for `retentionDays`'),
+  dimensionCosts: z
+    .array(z.object({ field: z.string(), rowsAdded: z.number() }))
+    .describe('How many fewer rows it would have without each dimension, or without its time field'),
   hitRate: z.number().nullable().describe("The share of the dataset's logged queries that it covers"),
   replayedQueries: z.int(),
+  misses: z
+    .array(z.object({ queries: z.int(), reasons: z.array(reasonSchema), fix: fixSchema.nullable() }))
+    .describe('The logged queries that it misses, by their reasons: the ten largest groups'),
   charts: z.array(coverageSchema),
   sample: z.object({ columns: z.array(columnSchema), rows: z.array(rowSchema) }),
   warnings: z.array(z.object({ code: z.enum(WARNING_CODES), message: z.string() })),

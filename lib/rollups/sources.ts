@@ -74,7 +74,7 @@ function blindSpotOf(table: LiveTable | undefined): string | null {
   return table?.kind === 'partitioned' ? table.blindSpot : (table?.reason ?? null);
 }
 
-interface Expansion {
+export interface Expansion {
   /** Of the tables that hold rows, once for each place that reads them. */
   mentions: TableRef[];
   views: TableRef[];
@@ -83,7 +83,7 @@ interface Expansion {
 }
 
 /** A view whose SQL cannot be read stays among the tables, where nothing ever vouches for it. */
-async function lookThroughViews(warehouse: Warehouse, named: TableRef[]): Promise<Expansion> {
+export async function lookThroughViews(warehouse: Warehouse, named: TableRef[]): Promise<Expansion> {
   const found: Expansion = { mentions: [], views: [], trees: [], facts: new Map() };
   for (let pending = named; pending.length > 0;) {
     for (const table of await readTables(warehouse, unique(pending.map(tableId))))

@@ -12,7 +12,7 @@ export interface Stratum {
 }
 
 const MAX_STRATA = 6;
-const SAMPLE_SIZE = 6;
+export const SAMPLE_SIZE = 6;
 
 /**
  * Groups grow more slowly than rows, so a small partition says little about a large one. Each class of sizes gets a

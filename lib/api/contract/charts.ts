@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { chartSchema, savedChartSchema } from '@/lib/charts/schema';
+import { loggedQuerySchema } from '@/lib/charts/log-schema';
+import { chartSchema, comparisonSchema, savedChartSchema, valuesInputSchema, valuesSchema } from '@/lib/charts/schema';
 import { querySchema } from '@/lib/datasets/query-schema';
 import { nameSchema, versionInput } from '@/lib/datasets/schema';
 import { answerSchema } from '@/lib/rollups/schema';
@@ -25,4 +26,16 @@ export const chartsContract = {
       querySchema.extend({ chart: z.string().max(100).optional().describe('The chart whose heat it counts towards') }),
     )
     .output(answerSchema),
+
+  log: route('analyst', 'GET', '/datasets/{name}/queries', "A dataset's chart queries, newest first")
+    .input(byName.extend(pageInput))
+    .output(z.object({ queries: z.array(loggedQuerySchema), nextCursor })),
+
+  compare: route('viewer', 'POST', '/query/compare', "Check a query's routed answer against the source's")
+    .input(querySchema)
+    .output(comparisonSchema),
+
+  values: route('viewer', 'POST', '/query/values', "Some of a dimension's values, to suggest in a filter")
+    .input(valuesInputSchema)
+    .output(valuesSchema),
 };

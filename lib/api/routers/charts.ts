@@ -1,7 +1,10 @@
 import { canUseConnection } from '@/lib/accounts/actor';
 import { connectionsOfCharts, deleteChart, getChart, listCharts, saveChart } from '@/lib/charts/charts';
+import { compareWithSource } from '@/lib/charts/compare';
+import { listLoggedQueries } from '@/lib/charts/query-log';
 import { runQuery } from '@/lib/charts/run-query';
-import { connectionsOfDataset } from '@/lib/datasets/datasets';
+import { suggestValues } from '@/lib/charts/values';
+import { connectionsOfDataset, getDataset } from '@/lib/datasets/datasets';
 import { api } from '../implement';
 import { paginate } from '../paginate';
 import { assertCanReach } from '../reach';
@@ -34,5 +37,20 @@ export const chartsRouter = {
   query: api.charts.query.handler(async ({ input: { chart, ...query }, context, signal }) => {
     await assertCanReach(context.actor, connectionsOfDataset(query.dataset));
     return runQuery(query, { chart, signal });
+  }),
+
+  log: api.charts.log.handler(async ({ input: { name, ...page }, context }) => {
+    await assertCanReach(context.actor, connectionsOfDataset(name));
+    return listLoggedQueries((await getDataset(name)).name, page);
+  }),
+
+  compare: api.charts.compare.handler(async ({ input, context, signal }) => {
+    await assertCanReach(context.actor, connectionsOfDataset(input.dataset));
+    return compareWithSource(input, signal);
+  }),
+
+  values: api.charts.values.handler(async ({ input, context, signal }) => {
+    await assertCanReach(context.actor, connectionsOfDataset(input.dataset));
+    return suggestValues(input, signal);
   }),
 };

@@ -35,11 +35,13 @@ function liveTable(
   const [uuid, engine, createStatement] = listed.texts;
   const opaque = whyOpaque(engine);
   if (opaque !== null) {
-    const definition = engine === 'View' ? digest(createStatement) : undefined;
-    return { kind: 'opaque', table, reason: `${id} ${opaque}`, definition };
+    const statement = digest(createStatement);
+    const definition = engine === 'View' ? statement : undefined;
+    return { kind: 'opaque', table, reason: `${id} ${opaque}`, statement, definition };
   }
   if (denied.includes('parts')) {
-    return { kind: 'opaque', table, reason: `Changes in ${id} cannot be seen without SELECT on system.parts` };
+    const reason = `Changes in ${id} cannot be seen without SELECT on system.parts`;
+    return { kind: 'opaque', table, reason, statement: digest(createStatement) };
   }
 
   const [readAt, serverStart] = server.numbers;

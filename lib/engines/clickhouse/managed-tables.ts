@@ -76,6 +76,14 @@ export function dropTable(table: TableRef, { sync = false } = {}): Sql {
   return sql`DROP TABLE IF EXISTS ${tableName(table)}${sync ? sql` SYNC` : NO_SQL}`;
 }
 
+export function exchangeTables(a: TableRef, b: TableRef): Sql {
+  return sql`EXCHANGE TABLES ${tableName(a)} AND ${tableName(b)}`;
+}
+
+export function renameTable(from: TableRef, to: TableRef): Sql {
+  return sql`RENAME TABLE ${tableName(from)} TO ${tableName(to)}`;
+}
+
 export function insertPacked(table: TableRef, select: Sql, members: readonly { id: string; pack: number }[]): Sql {
   const ids = literal(members.map(({ id }) => id));
   const packs = literal(members.map(({ pack }) => pack));
@@ -114,4 +122,6 @@ export const WRITE_SETTINGS: Settings = {
   timeout_overflow_mode: 'throw',
   join_overflow_mode: 'throw',
   set_overflow_mode: 'throw',
+  distinct_overflow_mode: 'throw',
+  sort_overflow_mode: 'throw',
 };

@@ -1,0 +1,48 @@
+import { isDeepStrictEqual } from 'node:util';
+import { CodedError } from '@/lib/core/errors';
+import type { Prisma } from '@/lib/store/generated/client';
+import { store } from '@/lib/store/store';
+import { inspectDataset } from './inspect';
+import { resolveModel, type Model } from './model';
+import { badRequest } from './problems';
+import type { Dataset } from './schema';
+
+/** A saved dataset, typed against its tables as they are now. */
+export interface Refitted {
+  /** Without the broken fields. */
+  model: Model;
+  /** Why each of them no longer works. */
+  broken: ReadonlyMap<string, string>;
+}
+
+/** Types and engines decide how values are summed, compared and read, so what was recorded at saving must follow them. */
+export async function refitDataset(name: string): Promise<Refitted> {
+  const row = await store().dataset.findUnique({ where: { name } });
+  if (!row) throw badRequest(`The dataset "${name}" was deleted. GET /datasets lists the others.`);
+  const saved = JSON.parse(row.definition) as Dataset;
+  const broken = new Map<string, string>();
+  const working = <T>(fields: Record<string, T>): Record<string, T> =>
+    Object.fromEntries(Object.entries(fields).filter(([field]) => !broken.has(field)));
+  // Leaving out a field can break a formula in turn.
+  for (;;) {
+    const dataset = { ...saved, dimensions: working(saved.dimensions), measures: working(saved.measures) };
+    const inspection = await inspectDataset(dataset);
+    if (inspection.ok) {
+      const facts = inspection.facts as unknown as Prisma.InputJsonValue;
+      if (broken.size === 0 && !isDeepStrictEqual(facts, row.facts)) {
+        await store().dataset.updateMany({ where: { name, version: row.version }, data: { facts } });
+      }
+      return { model: resolveModel(name, dataset, inspection.facts), broken };
+    }
+    const before = broken.size;
+    for (const { field, message } of inspection.problems) if (field !== null) broken.set(field, message);
+    if (broken.size === before) throw outdated(`Dataset "${name}"`, inspection.problems[0]?.message ?? '');
+  }
+}
+
+export function outdated(subject: string, problem: string): CodedError {
+  return new CodedError(
+    'CONFLICT',
+    `${subject} no longer fits its tables. Edit the dataset, or restore them. ${problem}`,
+  );
+}

@@ -1,0 +1,118 @@
+import { warehouseOf } from '@/lib/connections/pool';
+import { digest } from '@/lib/core/digest';
+import { isCodedError } from '@/lib/core/errors';
+import { shared } from '@/lib/core/shared';
+import { loadModel } from '@/lib/datasets/datasets';
+import type { Model } from '@/lib/datasets/model';
+import type { Query } from '@/lib/datasets/query-schema';
+import { outdated, refitDataset, type Refitted } from '@/lib/datasets/refit';
+import { nodesOf } from '@/lib/datasets/relation';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import type { LiveFingerprints } from '@/lib/engines/fingerprint';
+import type { Warehouse } from '@/lib/engines/warehouse';
+import { tablesOf, type ManagedView } from '@/lib/refresh/managed-views';
+import { tableId, type TableRef } from '@/lib/sql/table-ref';
+import { readFootprint, type Footprint } from './footprint';
+import type { Sight } from './prune';
+import { rollupsOf, viewOf, type StoredRollup } from './stored';
+
+/** A dataset and its rollups as a query finds them, from one read of fingerprints that began after the query did. */
+export interface Observed {
+  model: Model;
+  warehouse: Warehouse;
+  /** Or why the fingerprints could not be read. */
+  sight: Sight | string;
+  rollups: { rollup: StoredRollup; view: ManagedView | null }[];
+}
+
+interface Fit extends Refitted {
+  footprint: Footprint;
+  /** Of the tables' definitions, read before the rest. */
+  shape: string;
+  expiresAt: number;
+}
+
+/** A field may have failed for a passing reason. */
+const BROKEN_LIFE_MS = 10_000;
+
+const fits = (): WeakMap<Model, Promise<Fit>> => shared('dataset-fits', () => new WeakMap<Model, Promise<Fit>>());
+
+/** The message of a failure that a plain query of the source may not share. */
+export function failureOf(error: unknown): string {
+  if (isCodedError(error, 'WAREHOUSE_ERROR', 'WAREHOUSE_DENIED', 'TOO_LARGE')) return error.message;
+  throw error;
+}
+
+export async function observeDataset(query: Query): Promise<Observed> {
+  const saved = await loadModel(query.dataset);
+  const warehouse = await warehouseOf({ id: saved.connection });
+  const rollups = query.use === 'auto' ? await loadRollups(saved) : [];
+  const seen = await look(warehouse, saved, tablesOfRollups(rollups)).catch(failureOf);
+  if (typeof seen === 'string') return { model: saved, warehouse, rollups, sight: seen };
+
+  const { model, broken, footprint, live } = seen;
+  const named = [...query.filters, ...query.orderBy, ...(query.time ? [query.time] : [])].map(({ field }) => field);
+  for (const field of [...query.dimensions, ...query.measures, ...named]) {
+    const problem = broken.get(field);
+    if (problem !== undefined) throw outdated(`"${field}" of dataset "${model.name}"`, problem);
+  }
+  return { model, warehouse, rollups, sight: { warehouse, footprint, live } };
+}
+
+/** After a refresh has raced a query. */
+export async function observeAgain(observed: Observed): Promise<Observed> {
+  const { model, warehouse, sight } = observed;
+  if (typeof sight === 'string') return observed;
+  const rollups = await loadRollups(model);
+  const tables = [...allOf(sight.footprint), ...tablesOfRollups(rollups)];
+  const live = await readFingerprints(warehouse, tables).catch(failureOf);
+  return { ...observed, rollups, sight: typeof live === 'string' ? live : { ...sight, live } };
+}
+
+async function loadRollups({ name }: Model): Promise<Observed['rollups']> {
+  return Promise.all((await rollupsOf(name)).map(async (rollup) => ({ rollup, view: await viewOf(rollup) })));
+}
+
+function tablesOfRollups(rollups: Observed['rollups']): TableRef[] {
+  return rollups.flatMap(({ view }) => (view ? tablesOf(view) : []));
+}
+
+async function look(warehouse: Warehouse, saved: Model, more: TableRef[]): Promise<Fit & { live: LiveFingerprints }> {
+  const read = async (fitting: Promise<Fit>): Promise<Fit & { live: LiveFingerprints }> => {
+    const fit = await fitting;
+    return { ...fit, live: await readFingerprints(warehouse, [...allOf(fit.footprint), ...more]) };
+  };
+  const known = fits().get(saved) ?? refit(warehouse, saved);
+  const seen = await read(known);
+  if (seen.shape === shapeOf(seen.live, seen.footprint) && Date.now() < seen.expiresAt) return seen;
+  // Another query may have begun to refit it meanwhile, and its result is checked in turn.
+  return fits().get(saved) === known ? read(refit(warehouse, saved)) : look(warehouse, saved, more);
+}
+
+function refit(warehouse: Warehouse, saved: Model): Promise<Fit> {
+  const fitting = (async (): Promise<Fit> => {
+    const footprint = await readFootprint(warehouse, saved.relation);
+    const shape = shapeOf(await readFingerprints(warehouse, allOf(footprint)), footprint);
+    const refitted = await refitDataset(saved.name);
+    const expiresAt = refitted.broken.size === 0 ? Infinity : Date.now() + BROKEN_LIFE_MS;
+    // A dataset that was saved again meanwhile may read other tables.
+    if (keysOf(refitted.model) === keysOf(saved)) return { ...refitted, footprint, shape, expiresAt };
+    return refit(warehouse, refitted.model);
+  })();
+  fits().set(saved, fitting);
+  fitting.catch(() => fits().get(saved) === fitting && fits().delete(saved));
+  return fitting;
+}
+
+function keysOf({ relation }: Model): string {
+  return digest(nodesOf(relation).map(({ alias, key }) => [alias, key]));
+}
+
+function allOf({ tables, views }: Footprint): TableRef[] {
+  return [...tables, ...views];
+}
+
+function shapeOf(live: LiveFingerprints, footprint: Footprint): string {
+  const tables = allOf(footprint).map((table) => live.tables.get(tableId(table)));
+  return digest(tables.map((table) => (table?.kind === 'partitioned' ? table.definition : table?.statement)));
+}

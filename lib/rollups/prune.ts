@@ -1,0 +1,72 @@
+import { digestInputs, readCached } from '@/lib/catalog/read-cache';
+import { isCodedError } from '@/lib/core/errors';
+import { findDuplicateKeys } from '@/lib/datasets/join-keys';
+import type { JoinedNode, Relation } from '@/lib/datasets/relation';
+import type { ResolvedQuery } from '@/lib/datasets/resolve-query';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import type { LiveFingerprints } from '@/lib/engines/fingerprint';
+import type { Warehouse } from '@/lib/engines/warehouse';
+import type { Expression } from '@/lib/sql/ast';
+import { columnsOf } from '@/lib/sql/walk';
+import { inputsOf, readFootprint, type Footprint } from './footprint';
+import { rowExpressions, type Draft } from './layout';
+
+/** A dataset's tables at one moment. */
+export interface Sight {
+  warehouse: Warehouse;
+  footprint: Footprint;
+  live: LiveFingerprints;
+}
+
+export type Uniqueness = 'unique' | 'repeated' | 'unknown';
+
+/** Of the join's right key, at the fingerprints in sight. The table is read once for each of its states. */
+export async function uniquenessOf(
+  { warehouse, footprint, live }: Sight,
+  relation: Relation,
+  join: JoinedNode,
+  signal?: AbortSignal,
+): Promise<Uniqueness> {
+  const keys = join.on.map(([, right]) => right);
+  const inputs = inputsOf(footprint, { source: join, joins: [] }, keys);
+  if (!inputs || digestInputs(live, inputs) === null) return 'unknown';
+  const read = async (signal?: AbortSignal): Promise<Uniqueness> => {
+    const duplicates = await findDuplicateKeys(warehouse, relation, join, { purpose: 'check', signal }, 1);
+    return duplicates.length === 0 ? 'unique' : 'repeated';
+  };
+  const question = ['uniqueness', join.key];
+  try {
+    return (await readCached({ warehouse, live, inputs, question, read, signal })).value;
+  } catch (error) {
+    if (isCodedError(error, 'WAREHOUSE_ERROR', 'WAREHOUSE_DENIED', 'TOO_LARGE')) return 'unknown';
+    throw error;
+  }
+}
+
+/** Without the LEFT joins that nothing uses and that repeat no row. The last go first, which frees those that they hang on. */
+export async function pruneQuery(sight: Sight, query: ResolvedQuery, signal?: AbortSignal): Promise<ResolvedQuery> {
+  const { relation } = query.model;
+  const aliasesIn = (expressions: Expression[]): (string | undefined)[] =>
+    expressions.flatMap(columnsOf).map(({ parts }) => parts[0]);
+  const used = aliasesIn(rowExpressions(query));
+  const joins: JoinedNode[] = [];
+  for (const join of relation.joins.toReversed()) {
+    const isIdle = join.type === 'left' && !used.includes(join.alias);
+    if (isIdle && (await uniquenessOf(sight, relation, join, signal)) === 'unique') continue;
+    joins.unshift(join);
+    used.push(...aliasesIn(join.on.flat()));
+  }
+  if (joins.length === relation.joins.length) return query;
+  return { ...query, model: { ...query.model, relation: { ...relation, joins, isPruned: true } } };
+}
+
+/** A rollup that is built without a join does not go stale with its table, and answers whenever its key is unique. */
+export async function pruneDraft(warehouse: Warehouse, draft: Draft): Promise<Draft> {
+  const { relation } = draft.query.model;
+  if (!relation.joins.some(({ type }) => type === 'left')) return draft;
+  const footprint = await readFootprint(warehouse, relation);
+  const live = await readFingerprints(warehouse, [...footprint.tables, ...footprint.views]);
+  const query = await pruneQuery({ warehouse, footprint, live }, draft.query);
+  const { source, joins } = query.model.relation;
+  return { ...draft, query, layout: { ...draft.layout, nodes: [source, ...joins].map(({ key }) => key) } };
+}

@@ -1,0 +1,90 @@
+import { settingsOf, type JoinedNode } from '@/lib/datasets/relation';
+import type { ResolvedQuery } from '@/lib/datasets/resolve-query';
+import type { ManagedView } from '@/lib/refresh/managed-views';
+import { vouchFor } from '@/lib/refresh/vouching';
+import { rowExpressions } from './layout';
+import { matchRollup } from './match';
+import type { Observed } from './observe';
+import { byRank, planRead, type ReadPlan } from './plan-read';
+import { uniquenessOf } from './prune';
+import { isRepeatable } from './repeatable';
+import type { Candidate, Reason } from './schema';
+
+export interface Survey {
+  /** The best first. */
+  plans: ReadPlan[];
+  rejected: Candidate[];
+}
+
+export function reason(code: Reason['code'], message: string): Reason {
+  return { code, field: null, message };
+}
+
+/** Every rollup of the dataset gets a plan, or the reasons why it cannot answer. */
+export async function survey(
+  observed: Observed,
+  query: ResolvedQuery,
+  now: number,
+  signal?: AbortSignal,
+): Promise<Survey> {
+  const plans: ReadPlan[] = [];
+  const rejected: Candidate[] = [];
+  for (const entry of observed.rollups) {
+    const verdict = await judge(entry, observed.sight, query, now, signal);
+    if (Array.isArray(verdict)) rejected.push({ rollup: entry.rollup.name, verdict: 'rejected', reasons: verdict });
+    else plans.push(verdict);
+  }
+  return { plans: plans.sort(byRank), rejected };
+}
+
+async function judge(
+  { rollup, view }: Observed['rollups'][number],
+  sight: Observed['sight'],
+  query: ResolvedQuery,
+  now: number,
+  signal?: AbortSignal,
+): Promise<ReadPlan | Reason[]> {
+  const match = matchRollup(rollup.layout, query, now);
+  if (!match.matches) return match.reasons;
+  if (view?.specDigest !== rollup.specDigest) {
+    return [reason('not-built', 'The rollup was not saved completely. Save it again.')];
+  }
+  if (typeof sight === 'string') {
+    return [reason('freshness-unknown', `The state of its tables could not be read: ${sight}`)];
+  }
+  // Saving refuses such a column, but it can be altered afterwards.
+  const { userFunctions, computed } = sight.footprint.hazards;
+  const aliases = { userFunctions, computed: computed.filter(({ column }) => column.isAlias) };
+  if (!isRepeatable(aliases, rowExpressions(query))) {
+    const message =
+      'The chart reads an ALIAS column or a function that can change while the data does not, so no rollup can store it.';
+    return [reason('not-deterministic', message)];
+  }
+  if (readsViewsOtherwise(view, query)) {
+    const message =
+      'The dataset gained or lost its LEFT joins, which changes what the joins inside its views give. Save the rollup again.';
+    return [reason('join-differs', message)];
+  }
+  const { relation } = query.model;
+  for (const join of relation.joins.filter(({ key }) => !rollup.layout.nodes.includes(key))) {
+    const uniqueness = await uniquenessOf(sight, relation, join, signal);
+    if (uniqueness !== 'unique') return [missingJoin(join, uniqueness)];
+  }
+  const vouching = await vouchFor(view, sight.live);
+  const verdict = planRead({ rollup, cover: match.cover, view, vouching }, query, sight.live);
+  return verdict.readable ? verdict.plan : [verdict.reason];
+}
+
+/** `join_use_nulls` reaches into plain views. */
+function readsViewsOtherwise({ spec }: ManagedView, { model }: ResolvedQuery): boolean {
+  return spec.plainViews.length > 0 && spec.settings.join_use_nulls !== settingsOf(model.relation).join_use_nulls;
+}
+
+function missingJoin({ alias }: JoinedNode, uniqueness: 'repeated' | 'unknown'): Reason {
+  const problem =
+    uniqueness === 'repeated'
+      ? 'whose key has duplicates, and so repeats rows. Remove them, or'
+      : 'whose key cannot be shown to be unique now, so it may repeat rows. If that lasts,';
+  const message = `The rollup was built without the join "${alias}", ${problem} save the rollup again to build it with the join.`;
+  return reason('join-not-unique', message);
+}
