@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { versionInput } from '@/lib/datasets/schema';
+import { exportInputSchema, nativeExportSchema } from '@/lib/rollups/native/schema';
 import {
   previewInputSchema,
   previewSchema,
@@ -28,7 +29,16 @@ export const rollupsContract = {
     .input(previewInputSchema)
     .output(previewSchema),
 
-  save: route('engineer', 'PUT', '/rollups/{name}', 'Save a rollup and queue its first build')
+  export: route('engineer', 'POST', '/rollups/export', 'A rollup as DDL for a native view; writes nothing')
+    .input(exportInputSchema)
+    .output(nativeExportSchema),
+
+  save: route(
+    'engineer',
+    'PUT',
+    '/rollups/{name}',
+    'Save a rollup and queue its build; an earlier version serves until that ends',
+  )
     .input(rollupSchema.extend({ name: rollupNameSchema, ...versionInput }))
     .output(savedRollupSchema),
 

@@ -2,6 +2,7 @@ import { canUseConnection } from '@/lib/accounts/actor';
 import { connectionsOfCharts } from '@/lib/charts/charts';
 import { previewDraft, suggestForCharts } from '@/lib/charts/configurator';
 import { connectionsOfDataset } from '@/lib/datasets/datasets';
+import { exportRollup } from '@/lib/rollups/native/export';
 import {
   connectionsOfRollup,
   deleteRollup,
@@ -40,6 +41,11 @@ export const rollupsRouter = {
       connectionsOfDataset(input.dataset ?? ''),
     );
     return previewDraft(input, signal);
+  }),
+
+  export: api.rollups.export.handler(async ({ input, context }) => {
+    await assertCanReach(context.actor, connectionsOfDataset(input.dataset));
+    return exportRollup(input);
   }),
 
   save: api.rollups.save.handler(async ({ input: { name, ...input }, context }) => {
