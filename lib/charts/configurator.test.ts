@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import type { RollupInput } from '@/lib/rollups/schema';
+import { applyFix, type RollupInput } from '@/lib/rollups/schema';
 import { JOINED, SALES, useSales, type Ask } from '@/testing/sales';
 
 const { api, clickhouse, dataset, sales } = useSales();
@@ -30,14 +30,14 @@ describe('a suggestion', () => {
     const names = await charts(
       { dimensions: ['city'], orderBy: [{ field: 'revenue' }] },
       { measures: ['bigShare'], filters: [{ field: 'kind', op: 'eq', values: ['toys'] }] },
-      { dimensions: ['shop'], measures: ['shops'] },
+      { dimensions: ['shop', 'age'], measures: ['shops'] },
     );
     const { rollup, charts: coverage } = await api.rollups.suggest({ charts: names });
     expect(rollup).toMatchObject({ dimensions: ['city', 'kind'], measures: ['sales', 'revenue', 'bigShare'] });
     expect(coverage.map(({ covered, reasons }) => covered || reasons[0]?.code)).toEqual([
       true,
       true,
-      'measure-not-mergeable',
+      'not-deterministic',
     ]);
   });
 
@@ -67,8 +67,11 @@ describe('a preview', () => {
       exact: true,
       sourceRows: 1584,
       share: n / 1584,
-      partitions: 11,
-      sampledPartitions: 11,
+      basis: { unit: 'partition', read: 11, total: 11 },
+      dimensionCosts: [
+        { field: 'at', rowsAdded: n - 11 * 3 },
+        { field: 'city', rowsAdded: n - 11 * 24 },
+      ],
     });
     expect(preview.sample.rows).toEqual(
       await shop.rows(
@@ -101,8 +104,7 @@ describe('a preview', () => {
       bytes: 4010 * (2 + 8),
       exact: false,
       sourceRows: 120_010,
-      partitions: 50,
-      sampledPartitions: 7,
+      basis: { unit: 'partition', read: 7, total: 50 },
       hitRate: null,
       warnings: [],
     });
@@ -129,6 +131,81 @@ describe('a preview', () => {
       rollup: { dimensions: ['kind'] },
       rows: 33,
       hitRate: 0.25,
+    });
+  });
+
+  it('groups the missed queries by their reasons, with the addition that wins each group', async () => {
+    const fresh = await sales();
+    const asked: Ask[] = [
+      ...Array<Ask>(3).fill({ dimensions: ['kind'], measures: ['revenue'] }),
+      ...Array<Ask>(2).fill({ measures: ['sales'], ...at({ grain: 'hour' }) }),
+      { measures: ['sales'], filters: [{ field: 'at', op: 'isNull' }] },
+      { measures: ['sales'] },
+    ];
+    for (const query of asked) await fresh.ask(query);
+    const draft = { dataset: fresh.name, time: { field: 'at', grain: 'month' as const }, measures: ['sales'] };
+    const { hitRate, misses, rollup } = await api.rollups.preview(draft);
+    expect(hitRate).toBe(1 / 7);
+    expect(misses.map(({ queries, reasons, fix }) => [queries, reasons.map(({ code }) => code), fix])).toEqual([
+      [3, ['dimension-missing', 'measure-missing'], { dimensions: ['kind'], measures: ['revenue'] }],
+      [2, ['grain-too-coarse'], { dimensions: [], measures: [], time: { field: 'at', grain: 'hour' } }],
+      [1, ['filter-not-stored'], null],
+    ]);
+    expect(await api.rollups.preview(applyFix(rollup, misses[0]!.fix!))).toMatchObject({ hitRate: 4 / 7 });
+  });
+
+  it('leaves out the partitions, and the logged queries, that are past its retention', async () => {
+    const t = await dataset(
+      [
+        'CREATE TABLE $.t (d Date) ENGINE = MergeTree PARTITION BY d ORDER BY d',
+        "INSERT INTO $.t SELECT toDate(now('UTC')) - 10 * (number % 4) FROM numbers(40)",
+      ],
+      { source: { table: '$.t' }, dimensions: { d: { sql: 'd' } }, measures: { n: { agg: 'count' } } },
+    );
+    for (const range of [{ last: '5d' }, { to: '2001-01-01' }])
+      await t.ask({ time: { field: 'd', ...range }, measures: ['n'] });
+    const draft = { dataset: t.name, time: { field: 'd', grain: 'day' as const }, measures: ['n'] };
+    expect(await api.rollups.preview({ ...draft, retentionDays: 15 })).toMatchObject({
+      rows: 2,
+      sourceRows: 20,
+      expiredPartitions: 2,
+      hitRate: 0.5,
+      misses: [{ reasons: [{ code: 'beyond-retention' }], fix: null }],
+    });
+  });
+
+  describe('of a large source that counts as one partition', () => {
+    let t: Awaited<ReturnType<typeof dataset>>;
+    beforeAll(async () => {
+      t = await dataset(
+        [
+          `CREATE TABLE $.t ENGINE = MergeTree ORDER BY at AS
+           SELECT toDateTime('2024-01-01', 'UTC') + number * 20 AS at, number % 5 AS few, intDiv(number, 10) AS sorted,
+             cityHash64(number) % 40000 AS scattered FROM numbers(302400)`,
+        ],
+        {
+          source: { table: '$.t' },
+          timezone: 'Asia/Tokyo',
+          dimensions: Object.fromEntries(['at', 'few', 'sorted', 'scattered'].map((name) => [name, { sql: name }])),
+          measures: { n: { agg: 'count' }, kinds: { agg: 'countDistinct', sql: 'toString(few)' } },
+        },
+      );
+    });
+
+    it.each([
+      ['slice', '(toStartOfHour(at), few)', { time: { field: 'at', grain: 'hour' as const }, dimensions: ['few'] }],
+      ['row', 'few', { dimensions: ['few'] }],
+      ['row', 'sorted', { dimensions: ['sorted'] }],
+      ['row', 'scattered', { dimensions: ['scattered'] }],
+    ])('estimates by %s the groups of %s, and counts them on request', async (unit, groups, shape) => {
+      const [{ n }] = (await t.rows(`SELECT uniqExact(${groups}) AS n FROM $.t`)) as [{ n: number }];
+      const draft = { dataset: t.name, measures: ['n', 'kinds'], ...shape };
+      const estimate = await api.rollups.preview(draft);
+      expect(estimate).toMatchObject({ exact: false, sourceRows: 302_400, basis: { unit } });
+      expect(estimate.basis.read / estimate.basis.total).toBeLessThan(0.2);
+      expect(Math.abs(estimate.rows / n - 1)).toBeLessThan(0.1);
+      expect(estimate.sample.rows).not.toEqual([]);
+      expect(await api.rollups.preview({ ...draft, exact: true })).toMatchObject({ rows: n, exact: true });
     });
   });
 
@@ -171,9 +248,7 @@ describe('saving a rollup', () => {
   it.each<[string, Partial<RollupInput>]>([
     ['no dimension "nope"', { dimensions: ['nope'] }],
     ['"age" calls now()', { dimensions: ['age'] }],
-    ['"shops" needs a distinct count', { measures: ['shops'] }],
     ['cannot filter on the measure', { filters: [{ field: 'sales', op: 'gt', values: [1] }] }],
-    ['"retentionDays" is not supported', { retentionDays: 7 }],
   ])('is refused: %s', async (message, changes) => {
     await expect(
       api.rollups.save({ name: 'bad', dataset: shop.name, measures: ['sales'], ...changes }),
