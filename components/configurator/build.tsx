@@ -38,6 +38,11 @@ export function BuildBadge({ state }: { state: State }): ReactNode {
   return <Badge {...look}>{label}</Badge>;
 }
 
+/** Null unless an earlier version answers in place of the one that was saved last. */
+export function describeServing({ version, servingVersion }: SavedRollup): string | null {
+  return servingVersion === version ? null : `Version ${servingVersion} serves until version ${version} is built.`;
+}
+
 interface BuildProps {
   rollup: SavedRollup;
   /** Those that it was made for. */
@@ -60,7 +65,7 @@ function Building({ rollup }: { rollup: SavedRollup }): ReactNode {
     <Card
       flush
       title={`Building ${rollup.name}`}
-      description="It goes on if you leave this page. Charts keep working meanwhile."
+      description={`${describeServing(rollup) ?? 'Charts keep working meanwhile.'} The build goes on if you leave this page.`}
     >
       {runs.length > 0 ? (
         <RunQueue runs={runs} />
@@ -71,7 +76,8 @@ function Building({ rollup }: { rollup: SavedRollup }): ReactNode {
   );
 }
 
-function Failed({ rollup: { name, connection, build } }: { rollup: SavedRollup }): ReactNode {
+function Failed({ rollup }: { rollup: SavedRollup }): ReactNode {
+  const { name, connection, build } = rollup;
   const queryClient = useQueryClient();
   const denial = useRoleDenial(contract.rollups.refresh);
   const retry = useMutation(
@@ -98,6 +104,7 @@ function Failed({ rollup: { name, connection, build } }: { rollup: SavedRollup }
       }
     >
       <Remedy text={retry.error?.message ?? build.error ?? 'The build was stopped.'} />
+      {describeServing(rollup)}
     </Notice>
   );
 }
@@ -127,7 +134,7 @@ function Built({ rollup, charts, datasets }: BuildProps): ReactNode {
           </div>
         }
       >
-        The charts that it covers now read it, with no change to them.
+        The charts that it covers now read version {rollup.version}, with no change to them.
       </Notice>
       <div className={cn('grid items-start gap-4', charts.length > 1 && 'md:grid-cols-2')}>
         {charts

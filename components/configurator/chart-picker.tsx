@@ -38,7 +38,7 @@ export function ChartPicker({ charts, dashboards, value, onChange }: ChartPicker
     ...dashboards.map((dashboard) => ({ ...dashboard, members: ranked.filter(({ name }) => shows(dashboard, name)) })),
     {
       name: '',
-      title: 'On no dashboard',
+      title: 'Templates',
       members: ranked.filter(({ name }) => !dashboards.some((one) => shows(one, name))),
     },
   ]

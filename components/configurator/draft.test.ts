@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nameProblem, suggestName, widen } from './draft';
+import { nameProblem, shapeOf, suggestName, upkeepProblems, widen } from './draft';
 
 const shape = (rest) => ({ dataset: 'air-flights', dimensions: [], measures: ['n'], filters: [], ...rest });
 const by = (grain) => shape({ time: { field: 'at', grain } });
@@ -30,4 +30,17 @@ test('the suggested name is free and fit for a table, whatever the fields are ca
 test('a name that is taken or malformed is refused', () => {
   expect(nameProblem('daily', [{ name: 'daily' }])).toContain('already');
   expect(nameProblem('a b', [])).toContain('letters, digits');
+});
+
+test('the options of a distinct count leave with their measure', () => {
+  const distinct = { n: { method: 'set' }, gone: { bucketSize: 8 } };
+  expect(shapeOf(shape({ distinct })).distinct).toEqual({ n: { method: 'set' } });
+  expect(shapeOf(shape({ distinct, measures: ['m'] })).distinct).toBeUndefined();
+});
+
+test('a limit that is no whole number in its range is named with the range', () => {
+  expect(upkeepProblems({ retentionDays: 0, priority: NaN, targetLagSeconds: 0 })).toEqual({
+    retentionDays: 'Use a whole number from 1 to 36,500.',
+    priority: expect.stringContaining('1,000 to 1,000'),
+  });
 });

@@ -1,26 +1,63 @@
 import { unfinished } from '@/components/charts/edit/query-draft';
 import { freeName } from '@/components/charts/free-name';
+import { formatNumber } from '@/components/format/numbers';
 import { unique } from '@/lib/core/collections';
 import type { Grain } from '@/lib/datasets/query-schema';
-import { rollupNameSchema, type Rollup } from '@/lib/rollups/schema';
+import type { DistinctOptions } from '@/lib/rollups/distinct-schema';
+import { rollupNameSchema, rollupSchema, type Rollup } from '@/lib/rollups/schema';
 
 /** What decides a rollup's rows, and so its preview. */
-export type Shape = Pick<Rollup, 'dataset' | 'dimensions' | 'time' | 'measures' | 'filters'>;
+export type Shape = Pick<Rollup, 'dataset' | 'dimensions' | 'time' | 'measures' | 'filters' | 'distinct'>;
+
+const LIMITS = ['retentionDays', 'priority', 'targetLagSeconds'] as const;
+type Limit = (typeof LIMITS)[number];
 
 /** The rest, which picking other charts leaves alone. */
-export type Upkeep = Omit<Rollup, keyof Shape>;
+export type Upkeep = Pick<Rollup, 'refresh'> & Partial<Pick<Rollup, Limit>>;
 
-export function shapeOf({ dataset, dimensions, time, measures, filters }: Shape): Shape {
-  return { dataset, dimensions, time, measures, filters };
+/** The options of a distinct count go with the measure. */
+export function shapeOf({ dataset, dimensions, time, measures, filters, distinct = {} }: Shape): Shape {
+  const kept = Object.entries(distinct).filter(([measure]) => measures.includes(measure));
+  return {
+    dataset,
+    dimensions,
+    time,
+    measures,
+    filters,
+    ...(kept.length > 0 && { distinct: Object.fromEntries(kept) }),
+  };
 }
 
 export function upkeepOf(rollup: Rollup | undefined): Upkeep {
   return {
     refresh: rollup?.refresh ?? { mode: 'onChange' },
-    priority: rollup?.priority ?? 0,
+    priority: rollup?.priority === 0 ? undefined : rollup?.priority,
     targetLagSeconds: rollup?.targetLagSeconds,
     retentionDays: rollup?.retentionDays,
   };
+}
+
+export function upkeepProblems(upkeep: Upkeep): Partial<Record<Limit, string>> {
+  const problems = LIMITS.filter((key) => !rollupSchema.shape[key].safeParse(upkeep[key]).success).map((key) => {
+    const { minValue, maxValue } = rollupSchema.shape[key].unwrap();
+    return [key, `Use a whole number from ${formatNumber(minValue)} to ${formatNumber(maxValue)}.`] as const;
+  });
+  return Object.fromEntries(problems);
+}
+
+export function distinctProblem({ encoding, bucketSize = 1 }: DistinctOptions): string | null {
+  if (encoding && Object.values(encoding).includes('')) return 'Name the encoding table and its two columns.';
+  return Number.isSafeInteger(bucketSize) && bucketSize > 0 ? null : 'A bucket holds a whole number of ids, from 1.';
+}
+
+export function shapeProblem(shape: Shape): string | null {
+  return (
+    unfinished(shape) ??
+    Object.values(shape.distinct ?? {})
+      .map(distinctProblem)
+      .find(Boolean) ??
+    null
+  );
 }
 
 /** For each grain, those whose buckets nest in its own, the coarsest first. Weeks nest in nothing. */
@@ -43,7 +80,7 @@ export function widen(saved: Shape, needed: Shape): Shape {
     time = { ...time, grain: NESTED[time.grain].find((grain) => allowed.includes(grain)) ?? 'minute' };
   }
   return {
-    dataset: saved.dataset,
+    ...saved,
     time,
     dimensions: unique([...saved.dimensions, ...needed.dimensions]),
     measures: unique([...saved.measures, ...needed.measures]),
@@ -68,7 +105,8 @@ export function nameProblem(name: string, taken: readonly { name: string }[]): s
   return rollupNameSchema.safeParse(name).error?.issues[0]?.message ?? null;
 }
 
-export function draftProblem(draft: Rollup): string | null {
+export function draftProblem(draft: Shape & Upkeep): string | null {
   const { mode, everySeconds, cron } = draft.refresh;
-  return unfinished(draft) ?? (mode === 'schedule' && !everySeconds && !cron ? 'Say when to refresh.' : null);
+  if (Object.keys(upkeepProblems(draft)).length > 0) return 'Correct the retention, priority or target lag.';
+  return shapeProblem(draft) ?? (mode === 'schedule' && !everySeconds && !cron ? 'Say when to refresh.' : null);
 }

@@ -8,7 +8,6 @@ import { ON_DEMAND } from '@/components/api/on-demand';
 import { useRoleDenial } from '@/components/api/session';
 import { RowsTable } from '@/components/charts/draw/rows-table';
 import { isComplete } from '@/components/charts/edit/filters';
-import { unfinished } from '@/components/charts/edit/query-draft';
 import { Reasons } from '@/components/charts/route-details';
 import { formatBytes, formatCompact, formatCount, formatNumber, formatShare } from '@/components/format/numbers';
 import { Badge } from '@/components/ui/badge';
@@ -24,21 +23,41 @@ import { EmptyState, Notice } from '@/components/ui/states';
 import { useDebounced } from '@/components/ui/use-debounced';
 import { contract } from '@/lib/api/contract/contract';
 import type { SavedChart } from '@/lib/charts/schema';
-import type { Coverage, Preview } from '@/lib/rollups/schema';
-import type { Shape } from './draft';
+import type { Field } from '@/lib/datasets/schema';
+import type { Coverage, Fix, Preview } from '@/lib/rollups/schema';
+import { shapeProblem, type Shape } from './draft';
+import { DimensionCosts, Misses } from './preview-details';
+
+const UNITS = { partition: 'partition', slice: 'time slice', row: 'source row' };
 
 interface PreviewPanelProps {
   shape: Shape;
+  retentionDays: number | undefined;
   /** The name of the rollup being edited. */
   editing: string | undefined;
   picked: string[];
   charts: SavedChart[];
+  fields: Field[];
+  onFix: (fix: Fix) => void;
 }
 
-export function PreviewPanel({ shape, editing, picked, charts }: PreviewPanelProps): ReactNode {
+export function PreviewPanel({
+  shape,
+  retentionDays,
+  editing,
+  picked,
+  charts,
+  fields,
+  onFix,
+}: PreviewPanelProps): ReactNode {
   const denial = useRoleDenial(contract.rollups.preview);
-  const [input, isChanging] = useDebounced({ ...shape, filters: shape.filters.filter(isComplete), name: editing });
-  const obstacle = denial ?? unfinished(input);
+  const [input, isChanging] = useDebounced({
+    ...shape,
+    filters: shape.filters.filter(isComplete),
+    retentionDays,
+    name: editing,
+  });
+  const obstacle = denial ?? shapeProblem(input);
   const estimate = useQuery(
     api.rollups.preview.queryOptions({
       input: obstacle ? skipToken : input,
@@ -97,7 +116,9 @@ export function PreviewPanel({ shape, editing, picked, charts }: PreviewPanelPro
                     </Notice>
                   ))}
                 </div>
+                <DimensionCosts preview={preview} fields={fields} />
                 <Covered coverage={preview.charts} picked={picked} charts={charts} />
+                <Misses preview={preview} fields={fields} onFix={isOutdated ? undefined : onFix} />
                 <div className="pt-3">
                   <h3 className="px-4 text-xs font-medium">Sample rows</h3>
                   {preview.sample.rows.length > 0 ? (
@@ -138,8 +159,9 @@ function Size({ preview, action }: { preview: Preview; action: ReactNode }): Rea
             {formatNumber(Math.round(preview.rows))}
           </div>
           <div className="mt-0.5 text-xs text-muted">
-            {preview.exact ? 'Counted over' : `From ${formatNumber(preview.sampledPartitions)} of`}{' '}
-            {formatCount(preview.partitions, 'partition')}
+            {preview.exact ? 'Counted over' : `From ${formatNumber(preview.basis.read)} of`}{' '}
+            {formatCount(preview.basis.total, UNITS[preview.basis.unit])}
+            {preview.expiredPartitions > 0 && `, leaving out ${formatNumber(preview.expiredPartitions)} past retention`}
           </div>
         </div>
         {action}

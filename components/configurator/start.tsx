@@ -20,7 +20,7 @@ import { viewHref } from '@/components/views/view-href';
 import { contract } from '@/lib/api/contract/contract';
 import type { SavedDataset } from '@/lib/datasets/schema';
 import type { SavedRollup } from '@/lib/rollups/schema';
-import { BuildBadge } from './build';
+import { BuildBadge, describeServing } from './build';
 import { describeRefresh } from './refresh-fields';
 
 /** What stands beside the charts while none is picked. */
@@ -92,6 +92,8 @@ function RollupRow({ rollup, dataset }: { rollup: SavedRollup; dataset: SavedDat
         <div className="text-xs text-muted">
           {dataset?.title ?? rollup.dataset}: {formatCount(measures.length, 'measure')}
           {groups.length > 0 && ` by ${groups.join(', ')}`}
+          {rollup.retentionDays !== undefined && `, for ${formatCount(rollup.retentionDays, 'day')}`}
+          {rollup.priority !== 0 && `, priority ${rollup.priority}`}
         </div>
       </Td>
       <Td className="whitespace-nowrap text-muted">{describeRefresh(rollup.refresh)}</Td>
@@ -99,6 +101,7 @@ function RollupRow({ rollup, dataset }: { rollup: SavedRollup; dataset: SavedDat
         <Link href={configuratorHref({ connection, build: name })} className="rounded">
           <BuildBadge state={rollup.build.state} />
         </Link>
+        <div className="mt-0.5 text-xs text-muted">{describeServing(rollup) ?? `Version ${rollup.version}`}</div>
       </Td>
       <Td>
         <div className="flex justify-end gap-1">

@@ -15,13 +15,16 @@ import { Input } from '@/components/ui/input';
 import { Remedy } from '@/components/ui/remedy';
 import { SkeletonRows } from '@/components/ui/skeleton';
 import { Notice } from '@/components/ui/states';
+import { useLeaveWarning } from '@/components/ui/use-leave-warning';
 import { contract } from '@/lib/api/contract/contract';
 import type { SavedChart } from '@/lib/charts/schema';
 import type { Field as DatasetField, SavedDataset } from '@/lib/datasets/schema';
-import type { SavedRollup } from '@/lib/rollups/schema';
-import { draftProblem, nameProblem, shapeOf, suggestName, upkeepOf, widen, type Shape } from './draft';
+import { applyFix, type SavedRollup } from '@/lib/rollups/schema';
+import { DistinctFields } from './distinct-fields';
+import { draftProblem, nameProblem, shapeOf, suggestName, upkeepOf, upkeepProblems, widen, type Shape } from './draft';
+import { ExportButton } from './export-dialog';
 import { PreviewPanel } from './preview-panel';
-import { RefreshFields } from './refresh-fields';
+import { UpkeepFields } from './upkeep-fields';
 
 interface WorkbenchProps {
   dataset: SavedDataset;
@@ -70,6 +73,8 @@ export function Workbench({ dataset, saved: latest, picked, charts, rollups, onS
     }),
   );
   const draft = { ...shape, ...upkeep };
+  const edit = (next: Shape): void => setEdited({ picks, shape: shapeOf(next) });
+  useLeaveWarning(isEdited && !save.isSuccess);
   const nameError = saved || save.isPending || save.isSuccess ? null : nameProblem(name, rollups);
 
   if (suggestion.isLoading) {
@@ -95,8 +100,9 @@ export function Workbench({ dataset, saved: latest, picked, charts, rollups, onS
       >
         <div className="flex flex-col gap-4">
           {suggestion.error && <Notice tone="bad">{suggestion.error.message}</Notice>}
-          <ShapeFields fields={dataset.fields} value={shape} onChange={(next) => setEdited({ picks, shape: next })} />
-          <RefreshFields value={upkeep.refresh} onChange={(refresh) => setUpkeep({ ...upkeep, refresh })} />
+          <ShapeFields fields={dataset.fields} value={shape} onChange={edit} />
+          <DistinctFields dataset={dataset} value={shape} onChange={edit} />
+          <UpkeepFields value={upkeep} onChange={setUpkeep} />
           <Field label="Name" error={nameError}>
             <Input
               value={name}
@@ -111,26 +117,38 @@ export function Workbench({ dataset, saved: latest, picked, charts, rollups, onS
             </Notice>
           )}
           <div className="flex flex-col gap-1.5">
-            <Button
-              variant="primary"
-              busy={save.isPending || suggestion.isFetching}
-              disabledReason={roleDenial ?? writeDenial(connection) ?? draftProblem(draft) ?? nameError}
-              onClick={() => {
-                setTypedName(name);
-                save.mutate({ ...draft, name, version: saved?.version ?? 0 });
-              }}
-            >
-              Save and build
-            </Button>
+            <div className="flex flex-wrap gap-2">
+              <Button
+                variant="primary"
+                className="flex-1"
+                busy={save.isPending || suggestion.isFetching}
+                disabledReason={roleDenial ?? writeDenial(connection) ?? draftProblem(draft) ?? nameError}
+                onClick={() => {
+                  setTypedName(name);
+                  save.mutate({ ...draft, name, version: saved?.version ?? 0 });
+                }}
+              >
+                Save and build
+              </Button>
+              <ExportButton draft={{ ...draft, name }} problem={draftProblem(draft) ?? nameProblem(name, [])} />
+            </div>
             <p className="text-xs text-muted">
               {saved
-                ? 'A change to what it holds rebuilds it. Charts read the source meanwhile.'
-                : `Creates one table in the database ${connection.ownDatabase}.`}
+                ? `A change to what it holds is built beside version ${(latest ?? saved).servingVersion}, which serves until then.`
+                : `Saving creates its table in the database ${connection.ownDatabase}.`}
             </p>
           </div>
         </div>
       </Card>
-      <PreviewPanel shape={shape} editing={saved?.name} picked={picked} charts={charts} />
+      <PreviewPanel
+        shape={shape}
+        retentionDays={upkeepProblems(upkeep).retentionDays ? undefined : upkeep.retentionDays}
+        editing={saved?.name}
+        picked={picked}
+        charts={charts}
+        fields={dataset.fields}
+        onFix={(fix) => edit(applyFix(shape, fix))}
+      />
     </>
   );
 }
