@@ -4,6 +4,7 @@ import { chartsRouter } from './routers/charts';
 import { connectionsRouter } from './routers/connections';
 import { dashboardsRouter } from './routers/dashboards';
 import { datasetsRouter } from './routers/datasets';
+import { importsRouter } from './routers/imports';
 import { refreshRouter } from './routers/refresh';
 import { rollupsRouter } from './routers/rollups';
 import { runsRouter } from './routers/runs';
@@ -23,4 +24,5 @@ export const router = api.router({
   charts: chartsRouter,
   dashboards: dashboardsRouter,
   rollups: rollupsRouter,
+  imports: importsRouter,
 });

@@ -6,8 +6,10 @@ import type {
   Expression,
   Identifier,
   NumberLiteral,
+  Select,
   Span,
   StringLiteral,
+  TableExpression,
 } from './ast';
 
 /** The span of a node that was built, not parsed. */
@@ -46,4 +48,33 @@ export function alias(expression: Expression, name: string): Alias {
 export function and(operands: readonly Expression[]): Expression {
   if (operands.length > 1) return { kind: 'logical', operator: 'AND', operands, span: NO_SPAN };
   return operands[0] ?? { kind: 'boolean', value: true, span: NO_SPAN };
+}
+
+/** `SELECT * FROM from` */
+export function selectAll(from: TableExpression): Select {
+  return {
+    kind: 'select',
+    with: [],
+    recursive: false,
+    distinct: false,
+    distinctOn: [],
+    columns: [{ kind: 'asterisk', qualifier: [], transformers: [], span: NO_SPAN }],
+    from,
+    joins: [],
+    prewhere: null,
+    where: null,
+    groupBy: null,
+    withTotals: false,
+    having: null,
+    windows: [],
+    qualify: null,
+    orderBy: [],
+    interpolate: null,
+    limitBy: null,
+    limit: null,
+    offset: null,
+    withTies: false,
+    settings: [],
+    span: NO_SPAN,
+  };
 }

@@ -3,6 +3,7 @@ import { chartsContract } from './charts';
 import { connectionsContract } from './connections';
 import { dashboardsContract } from './dashboards';
 import { datasetsContract } from './datasets';
+import { importsContract } from './imports';
 import { refreshContract } from './refresh';
 import { rollupsContract } from './rollups';
 import { runsContract } from './runs';
@@ -23,4 +24,5 @@ export const contract = {
   charts: chartsContract,
   dashboards: dashboardsContract,
   rollups: rollupsContract,
+  imports: importsContract,
 };
