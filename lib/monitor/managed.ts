@@ -28,7 +28,7 @@ export async function loadManaged(connectionId: string): Promise<ManagedInput[]>
       vouch: (live: LiveFingerprints) => vouchFor(view, live),
       built: view.refreshedAt !== null,
       error: failed && (failed.error ?? 'No error was recorded'),
-      running: (await newest(['running'])) !== null,
+      running: (await store().run.count({ where: { connectionId, viewId: view.id, status: 'running' } })) > 0,
       nextRunAt: view.dueAt?.getTime() ?? null,
       targetLagSeconds: view.targetLagSeconds ?? (view.refresh.mode === 'manual' ? DAY_SECONDS : null),
     });
