@@ -56,7 +56,7 @@ export function DimensionRows(props: RowsProps<Dimension>): ReactNode {
       description="What charts group and filter by"
       blank={{ sql: '' }}
       headings={['SQL', 'Read as']}
-      grid="lg:grid-cols-[4fr_4fr_11fr_4fr_4fr_3.75rem]"
+      grid="lg:grid-cols-[4fr_4fr_9fr_4.2fr_6.8fr_1.75rem]"
     >
       {(field, change, { problem }) => (
         <>

@@ -78,12 +78,17 @@ export function NodeDialog({ draft, target, known, onApply, onClose }: NodeDialo
     alias === '' ? 'Give it an alias.' : taken.includes(alias) ? `Another table is named ${alias}.` : null;
   const isHalfTyped =
     kind === 'table' &&
+    texts.table !== original?.table &&
     !tables?.some(({ id }) => id === texts.table) &&
     tables?.some(({ id }) => id.includes(texts.table));
   const bodyError = texts[kind] && !isHalfTyped ? null : kind === 'table' ? 'Pick a table.' : 'Write a SELECT.';
 
+  // Keys and fields are written with the alias that the node began with, and are renamed together at the end.
+  const rename = { from: original?.alias ?? keys?.alias ?? alias, to: alias };
   const [question, isTyping] = useDebounced(
-    bodyError || aliasError ? null : { connection, node: { alias, ...body }, earlier: nodes.slice(0, index), from },
+    bodyError || aliasError
+      ? null
+      : { connection, node: { alias: rename.from, ...body }, earlier: nodes.slice(0, index), from },
   );
   const proposing = useQuery(
     api.datasets.proposeNode.queryOptions({
@@ -96,7 +101,6 @@ export function NodeDialog({ draft, target, known, onApply, onClose }: NodeDialo
   const on: Join['on'] = keys?.on ?? [proposal?.keys[0]?.on ?? ['', '']];
   const keyError = isJoin && on.flat().includes('') ? 'Fill in both sides of each key.' : null;
   const node: DraftNode = { alias, ...body, ...(isJoin && { type, on }) };
-  const rename = { from: original?.alias ?? keys?.alias ?? alias, to: alias };
   const isProposing = isTyping || proposing.isFetching;
   const joinProblem = useJoinProblem(
     isJoin && !(bodyError ?? aliasError ?? keyError) && proposal ? withNode(draft, index, node) : null,
@@ -107,8 +111,7 @@ export function NodeDialog({ draft, target, known, onApply, onClose }: NodeDialo
   const offers = proposal ? offersOf(draft, node, proposal) : [];
   const isPicked = (offer: Offer): boolean => picks.get(offer.key) ?? (isNew && offer.isAdvised);
   const apply = useMutation({
-    mutationFn: async () =>
-      withOffers(await withAliasRenamed(withNode(draft, index, node), rename), offers.filter(isPicked)),
+    mutationFn: () => withAliasRenamed(withOffers(withNode(draft, index, node), offers.filter(isPicked)), rename),
     onSuccess: onApply,
   });
 
@@ -125,7 +128,10 @@ export function NodeDialog({ draft, target, known, onApply, onClose }: NodeDialo
     <Dialog
       open
       wide
-      onOpenChange={onClose}
+      onOpenChange={() => {
+        // A stray Escape or click must not cost a SELECT.
+        if (texts.sql === (original?.sql ?? '') || window.confirm('Discard the SELECT that you wrote?')) onClose();
+      }}
       title={
         isNew ? (isJoin ? `Add a join${from ? ` to ${from}` : ''}` : 'Start from a SELECT') : `Edit ${rename.from}`
       }

@@ -48,7 +48,8 @@ const THEME = EditorView.theme({
   '&.cm-focused': { outline: 'none' },
   '.cm-scroller': { fontFamily: 'inherit', lineHeight: '1.25rem' },
   '.cm-content': { padding: '5px 0', caretColor: 'var(--fg)' },
-  '.cm-line': { padding: '0 10px' },
+  // Replacing coloured text makes Chromium copy its colour onto the line.
+  '.cm-line': { padding: '0 10px', color: 'inherit !important' },
   '.cm-placeholder': { color: 'var(--muted)' },
   '.cm-tooltip': {
     border: '1px solid var(--line)',

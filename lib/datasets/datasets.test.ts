@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { saveConnection } from '@/lib/connections/connections';
 import { apiAs } from '@/testing/api';
 import { SALES, useSales } from '@/testing/sales';
@@ -174,7 +174,10 @@ describe('a proposal', () => {
 
   it('finds keys by name, in a star and a snowflake, and never across kinds of type', async () => {
     const [trips, riders] = [table('t', 'trips'), table('r', 'riders')];
-    expect((await propose(riders, [trips])).keys[0]).toEqual({ on: ['t.riderId', 'r.id'], basis: 'name' });
+    expect((await propose(riders, [trips])).keys.map(({ on }) => on)).toEqual([
+      ['t.riderId', 'r.id'],
+      ['t.id', 'r.id'],
+    ]);
     const { keys } = await propose(table('c', 'dim_categories'), [trips, riders]);
     expect(keys[0].on).toEqual(['r.category_id', 'c.id']);
     expect(keys.map(({ on }) => on)).not.toContainEqual(['r.category_id', 'c.category_id']);
@@ -293,6 +296,17 @@ describe('a preview', () => {
     });
     expect(sample).toEqual({ state: 'unknown', reason: expect.stringContaining('Cannot parse') });
     expect(joins.map(({ key }) => key.state)).toEqual(['repeated', 'unique', 'unique']);
+  });
+
+  it('calls unknown what is not done when its time is up', async () => {
+    const timeout = AbortSignal.timeout.bind(AbortSignal);
+    const clock = vi
+      .spyOn(AbortSignal, 'timeout')
+      .mockImplementation((ms) => (ms === 15_000 ? AbortSignal.abort() : timeout(ms)));
+    onTestFinished(() => clock.mockRestore());
+    const { sample, joins } = await preview();
+    const late = { state: 'unknown', reason: expect.stringContaining('15 seconds') };
+    expect([sample, joins[0].key, joins[0].matches]).toEqual([late, late, late]);
   });
 
   it('is for engineers only, and refuses a faulty draft by name', async () => {

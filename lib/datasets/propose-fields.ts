@@ -1,6 +1,6 @@
 import { parseType } from '@/lib/sql/parse';
 import { typeFamily } from '@/lib/sql/types';
-import { domainOf, epochDomain, isNumeric } from './domain';
+import { domainOf, isNumeric } from './domain';
 import { isKeyName, wordsOf } from './propose-keys';
 import { EPOCH_UNITS, type Dataset, type Dimension, type EpochUnit, type Measure, type NodeColumn } from './schema';
 
@@ -22,9 +22,8 @@ const EPOCH_RANGE = { from: 946_684_800, to: 4_102_444_800 };
 function epochOf(name: string, sample: IntegerSample | undefined): EpochUnit | undefined {
   const { min = null, max = null } = sample ?? {};
   if (min !== null && max !== null) {
-    return EPOCH_UNITS.find((unit) => {
-      const domain = epochDomain(unit);
-      const perSecond = 10 ** ('scale' in domain ? domain.scale : 0);
+    return EPOCH_UNITS.find((_, step) => {
+      const perSecond = 1000 ** step;
       return min >= EPOCH_RANGE.from * perSecond && max < EPOCH_RANGE.to * perSecond;
     });
   }

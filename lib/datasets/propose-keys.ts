@@ -4,6 +4,8 @@ import { namesRead } from './references';
 import type { NodeColumn, NodeProposal } from './schema';
 
 const MAX_PROPOSED = 6;
+/** The least score of names that leave no need to guess from types. */
+const LIKELY = 5;
 const KEY_WORDS = ['id', 'key', 'code', 'uuid', 'sku'];
 const JOINABLE = ['integer', 'string', 'uuid', 'date', 'datetime', 'enum', 'other'];
 
@@ -63,7 +65,7 @@ export function proposeKeys(
   const rights = joinable(node);
   // A second join to one table is for another role of it, and not for its own columns.
   const partners = earlier.filter((other, index) => index === 0 || table(other) !== table(node));
-  return partners
+  const pairs = partners
     .flatMap((other) =>
       joinable(other).flatMap((left) =>
         rights
@@ -73,7 +75,10 @@ export function proposeKeys(
           .map((pair) => ({ ...pair, score: pair.byName - (used.has(`${other.alias}.${left.name}`) ? 2.5 : 0) })),
       ),
     )
-    .sort((a, b) => b.score - a.score)
+    .sort((a, b) => b.score - a.score);
+  const hasLikely = pairs.some(({ byName }) => byName >= LIKELY);
+  return pairs
+    .filter(({ byName }) => byName > 0 || !hasLikely)
     .slice(0, MAX_PROPOSED)
     .map(({ left, right, byName }) => ({ on: [left.sql, right.sql], basis: byName > 0 ? 'name' : 'type' }));
 }
