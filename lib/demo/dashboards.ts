@@ -37,6 +37,8 @@ const flights: DatasetInput = {
     miles: { agg: 'sum', sql: 'f.distance', label: 'Distance flown', unit: 'mi' },
     averageDelay: { agg: 'avg', sql: 'f.delay', label: 'Average delay', unit: 'min' },
     worstDelay: { agg: 'max', sql: 'f.delay', label: 'Worst delay', unit: 'min' },
+    medianDelay: { agg: 'quantile', level: 0.5, sql: 'f.delay', label: 'Median delay', unit: 'min' },
+    airportsServed: { agg: 'countDistinct', sql: 'f.destination', label: 'Airports served' },
     lateShare: { formula: 'late / flights', label: 'Over 15 minutes late', format: 'percent' },
   },
 };
@@ -70,6 +72,7 @@ const shop: DatasetInput = {
       format: 'currency',
       unit: 'USD',
     },
+    buyers: { agg: 'countDistinct', sql: 'e.user_id', where: "e.type = 'purchase'", label: 'Buyers' },
     conversion: { formula: 'purchases / views', label: 'Purchases per view', format: 'percent' },
   },
 };
@@ -120,9 +123,10 @@ const FLIGHT_TILES: Tile[] = [
 ];
 
 const SHOP_TILES: Tile[] = [
-  ['sales', 4, 'Sales', 'number', { time: last28Days, measures: ['sales'] }],
-  ['purchases', 4, 'Purchases', 'number', { time: last28Days, measures: ['purchases'] }],
-  ['conversion', 4, 'Purchases per view', 'number', { time: last28Days, measures: ['conversion'] }],
+  ['sales', 3, 'Sales', 'number', { time: last28Days, measures: ['sales'] }],
+  ['buyers', 3, 'Buyers', 'number', { time: last28Days, measures: ['buyers'] }],
+  ['purchases', 3, 'Purchases', 'number', { time: last28Days, measures: ['purchases'] }],
+  ['conversion', 3, 'Purchases per view', 'number', { time: last28Days, measures: ['conversion'] }],
   [
     'sales-by-category',
     8,
@@ -179,10 +183,15 @@ export async function saveDashboards(): Promise<void> {
     'A generated shop, written to every few seconds. One rollup serves some of these charts.',
     SHOP_TILES,
   );
+  await saveChart('demo-delay-by-hour', {
+    title: 'Delay by hour of day',
+    type: 'bar',
+    query: { dataset: FLIGHTS, dimensions: ['hour'], measures: ['averageDelay', 'medianDelay'] },
+  });
   await saveRollup('demo_daily_sales', {
     dataset: SHOP,
     time: { field: 'time', grain: 'day' },
     dimensions: ['category', 'device'],
-    measures: ['sales', 'purchases', 'conversion'],
+    measures: ['sales', 'purchases', 'buyers', 'conversion'],
   });
 }
