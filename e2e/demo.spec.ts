@@ -44,27 +44,28 @@ const PAGES = [
   '/dashboards/demo-flights',
   '/dashboards/demo-shop',
   '/charts/demo-late-by-day',
+  '/dashboards/demo-shop/edit',
+  '/explore',
+  '/import',
   '/datasets',
   '/datasets/demo-flights',
   '/configurator?charts=demo-flights-by-state',
   '/settings',
 ];
 
-for (const colorScheme of ['light', 'dark'] as const) {
-  test(`every page loads without an error or an axe violation, in ${colorScheme}`, async ({ page }) => {
-    const errors: string[] = [];
-    page.on('pageerror', (error) => errors.push(error.message));
-    page.on('response', (response) => response.status() >= 400 && errors.push(response.url()));
-    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
-    for (const address of PAGES) {
-      await test.step(address, async () => {
-        await page.goto(address);
-        await expectAccessible(page);
-      });
-    }
-    expect(errors).toEqual([]);
-  });
-}
+test('every page loads without an error or an axe violation, in both themes', async ({ page }) => {
+  test.slow();
+  const errors: string[] = [];
+  page.on('pageerror', (error) => errors.push(error.message));
+  page.on('response', (response) => response.status() >= 400 && errors.push(response.url()));
+  for (const address of PAGES) {
+    await test.step(address, async () => {
+      await page.goto(address);
+      await expectAccessible(page);
+    });
+  }
+  expect(errors).toEqual([]);
+});
 
 test('an admin connects their own ClickHouse beside the demo, then removes the demo', async ({ page, viewkeeper }) => {
   const clickhouse = testClickHouse();

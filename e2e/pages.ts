@@ -7,10 +7,20 @@ export async function loaded(page: Page) {
   await expect(page.locator('.animate-pulse, [aria-busy=true]')).toHaveCount(0);
 }
 
-export async function expectAccessible(page: Page) {
+async function violationsIn(page: Page, colorScheme: 'light' | 'dark') {
+  await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+  await expect(page.locator('html')).toContainClass(colorScheme);
   await loaded(page);
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+  const axe = new AxeBuilder({ page }).setLegacyMode();
+  // Only colours differ between the themes.
+  const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`));
+}
+
+/** It polls, since a live page may be caught while it dims a figure that is being replaced. */
+export async function expectAccessible(page: Page) {
+  await expect.poll(() => violationsIn(page, 'light')).toEqual([]);
+  await expect.poll(() => violationsIn(page, 'dark')).toEqual([]);
 }
 
 /** The text of a table's body, by row and cell. */
