@@ -2,14 +2,18 @@
 
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useId, type ReactNode } from 'react';
+import { errorCodeOf } from '@/components/api/client';
 import { formatNumber } from '@/components/format/numbers';
 import { RelativeTime } from '@/components/format/relative-time';
 import { cn } from '@/components/ui/cn';
 import { Skeleton } from '@/components/ui/skeleton';
 import { ErrorState, Notice } from '@/components/ui/states';
 import type { Chart } from '@/lib/charts/schema';
+import { unique } from '@/lib/core/collections';
 import type { SavedDataset } from '@/lib/datasets/schema';
 import type { Answer } from '@/lib/rollups/schema';
+import { ChartMenu } from './chart-menu';
+import { CALCULATION_LABELS } from './chart-types';
 import { Drawing } from './draw/drawing';
 import { Notes } from './draw/notes';
 import { describeFilter } from './edit/filters';
@@ -24,6 +28,9 @@ interface AnswerCardProps {
   dataset: SavedDataset;
   answer: UseQueryResult<Answer>;
   materializeHref?: string;
+  /** Why the query is not quite what was asked for. */
+  notes?: string[];
+  inExplore?: boolean;
   large?: boolean;
   className?: string;
 }
@@ -35,14 +42,19 @@ export function AnswerCard({
   dataset,
   answer,
   materializeHref,
+  notes = [],
+  inExplore,
   large,
   className,
 }: AnswerCardProps): ReactNode {
   const headingId = useId();
   const { data, error } = answer;
-  const { time, filters } = chart.query;
+  const { time, filters, calculations = [] } = chart.query;
+  const settled = answer.isPlaceholderData ? undefined : data;
+  const isRefused = errorCodeOf(error) === 'BAD_REQUEST';
   const scope = [
     describeRange(time ?? {}) + (time?.grain ? `, by ${time.grain}${data ? ` (${data.timezone})` : ''}` : ''),
+    ...unique(calculations.map(({ op }) => CALCULATION_LABELS[op])),
     ...filters.map((filter) => describeFilter(filter, dataset.fields)),
     ...(data?.columns.some(({ approximate }) => approximate) ? ['Approximate'] : []),
   ].join(' · ');
@@ -58,15 +70,16 @@ export function AnswerCard({
       )}
     >
       <div>
-        <div className="flex h-6 items-center justify-between gap-3">
-          <h2 id={headingId} className="truncate font-semibold">
+        <div className="flex h-6 items-center gap-1">
+          <h2 id={headingId} className="flex-1 truncate pr-2 font-semibold">
             {heading}
           </h2>
-          {data && !answer.isPlaceholderData && (
-            <RouteButton answer={data}>
-              <RouteDetails answer={data} materializeHref={materializeHref} />
+          {settled && (
+            <RouteButton answer={settled}>
+              <RouteDetails answer={settled} materializeHref={materializeHref} />
             </RouteButton>
           )}
+          <ChartMenu chart={chart} answer={settled} inExplore={inExplore} />
         </div>
         <p title={scope} className="truncate text-xs text-muted">
           {scope}
@@ -80,13 +93,18 @@ export function AnswerCard({
       {data && (
         <div className={cn('flex min-h-0 flex-1 flex-col gap-2 transition-opacity', answer.isFetching && 'opacity-50')}>
           <Drawing type={chart.type} title={chart.title} answer={data} dataset={dataset} />
-          <Notes notes={cautions(data, answer.dataUpdatedAt)} />
+          <Notes notes={[...notes, ...cautions(data, answer.dataUpdatedAt)]} />
         </div>
       )}
       {!data && !error && <Skeleton className="flex-1" />}
       {!data && error && (
         <div className="grid min-h-0 flex-1 items-center overflow-y-auto">
-          <ErrorState title="The query failed" error={error} onRetry={answer.refetch} className="py-2" />
+          <ErrorState
+            title={isRefused ? 'This query cannot be run' : 'The query failed'}
+            error={error}
+            onRetry={isRefused ? undefined : answer.refetch}
+            className="py-2"
+          />
         </div>
       )}
     </section>

@@ -19,11 +19,13 @@ import type { SavedDataset } from '@/lib/datasets/schema';
 import { AllLoaded } from './all-loaded';
 import { AnswerCard } from './answer-card';
 import { RowsTable } from './draw/rows-table';
-import { chartHref, configuratorHref, dashboardHref, datasetHref } from './hrefs';
-import { describeRange, withRange } from './prepare/time-range';
+import { configuratorHref, dashboardHref, datasetHref, editChartHref } from './hrefs';
+import { describeRange } from './prepare/time-range';
 import { RangePicker, RefreshButton, useRangeInUrl } from './range-picker';
 import { RouteDetails } from './route-details';
 import { useDashboards, useDatasets } from './saved';
+import { applyScope } from './scope';
+import { SharedFilters, useFiltersInUrl } from './shared-filters';
 import { useAnswer } from './use-answer';
 
 export function ChartPage({ name }: { name: string }): ReactNode {
@@ -51,7 +53,8 @@ interface LoadedProps {
 function Loaded({ chart, dataset, homes }: LoadedProps): ReactNode {
   const router = useRouter();
   const [range, setRange] = useRangeInUrl();
-  const query = withRange(chart.query, range);
+  const filters = useFiltersInUrl();
+  const { query, notes } = applyScope(chart.query, dataset.fields, { range, filters: filters.settled });
   const answer = useAnswer(query, chart.name);
   const editDenial = useRoleDenial(contract.charts.save);
   const removeDenial = useRoleDenial(contract.charts.remove);
@@ -84,7 +87,7 @@ function Loaded({ chart, dataset, homes }: LoadedProps): ReactNode {
               disabledReason={query.time ? null : 'This chart has no time field.'}
             />
             <RefreshButton />
-            <ButtonLink href={`${chartHref(chart.name)}/edit`} icon={Pencil} disabledReason={editDenial}>
+            <ButtonLink href={editChartHref(chart.name)} icon={Pencil} disabledReason={editDenial}>
               Edit
             </ButtonLink>
             <ConfirmDelete
@@ -100,7 +103,9 @@ function Loaded({ chart, dataset, homes }: LoadedProps): ReactNode {
           </>
         }
       />
+      <SharedFilters filters={filters} range={range} charts={[chart]} datasets={[dataset]} />
       <AnswerCard
+        notes={notes}
         large
         heading="Chart"
         chart={{ ...chart, query }}

@@ -3,11 +3,11 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { SavedChart } from '@/lib/charts/schema';
-import type { TimeRange } from '@/lib/datasets/query-schema';
+import type { Filter, TimeRange } from '@/lib/datasets/query-schema';
 import type { SavedDataset } from '@/lib/datasets/schema';
 import { AnswerCard } from './answer-card';
 import { chartHref, configuratorHref } from './hrefs';
-import { encodeRange, withRange } from './prepare/time-range';
+import { applyScope } from './scope';
 import { useAnswer } from './use-answer';
 
 interface ChartTileProps {
@@ -15,25 +15,28 @@ interface ChartTileProps {
   datasets: SavedDataset[];
   /** Replaces the chart's own. */
   range: TimeRange | null;
+  /** Added to the chart's own. */
+  filters?: Filter[];
   className?: string;
 }
 
 /** A saved chart that fetches its own answer and leads to its page. */
-export function ChartTile({ chart, datasets, range, className }: ChartTileProps): ReactNode {
-  const query = withRange(chart.query, range);
+export function ChartTile({ chart, datasets, range, filters = [], className }: ChartTileProps): ReactNode {
+  const dataset = datasets.find(({ name }) => name === chart.query.dataset);
+  const { query, notes } = applyScope(chart.query, dataset?.fields ?? [], { range, filters });
   const answer = useAnswer(query, chart.name);
-  const dataset = datasets.find(({ name }) => name === query.dataset);
   if (!dataset) return null;
   return (
     <AnswerCard
       heading={
-        <Link href={chartHref(chart.name, range && encodeRange(range))} className="-outline-offset-2 hover:underline">
+        <Link href={chartHref(chart.name, { range, filters })} className="-outline-offset-2 hover:underline">
           {chart.title}
         </Link>
       }
       chart={{ ...chart, query }}
       dataset={dataset}
       answer={answer}
+      notes={notes}
       materializeHref={configuratorHref({ connection: chart.connection, charts: [chart.name] })}
       className={className}
     />

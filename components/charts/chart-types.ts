@@ -1,5 +1,6 @@
 import { ChartArea, ChartColumn, ChartLine, ChartPie, Hash, Table2, type LucideIcon } from 'lucide-react';
 import type { Chart } from '@/lib/charts/schema';
+import type { Calculation } from '@/lib/datasets/query-schema';
 
 export const CHART_LOOKS: Record<Chart['type'], { label: string; icon: LucideIcon }> = {
   line: { label: 'Line', icon: ChartLine },
@@ -8,4 +9,12 @@ export const CHART_LOOKS: Record<Chart['type'], { label: string; icon: LucideIco
   pie: { label: 'Pie', icon: ChartPie },
   number: { label: 'Number', icon: Hash },
   table: { label: 'Table', icon: Table2 },
+};
+
+export const CALCULATION_LABELS: Record<Calculation['op'], string> = {
+  runningTotal: 'Running total',
+  share: 'Share of total',
+  shareOfBucket: 'Share of its bucket',
+  previous: 'Previous period',
+  change: 'Change in %',
 };

@@ -1,9 +1,11 @@
-import { createSerializer, parseAsArrayOf, parseAsString } from 'nuqs/server';
-import type { Chart } from '@/lib/charts/schema';
+import { createSerializer, parseAsArrayOf, parseAsInteger, parseAsString, parseAsStringLiteral } from 'nuqs/server';
+import { CHART_TYPES, type Chart } from '@/lib/charts/schema';
 import type { QueryInput } from '@/lib/datasets/query-schema';
+import { encodeRange } from './prepare/time-range';
+import { filtersParser, type Scope } from './scope';
 
-// No name can be "-", so these never hide a chart or a dataset.
-const NEW_CHART_PATH = '/charts/-/new';
+// No name can be "-", so these never hide a dashboard or a dataset.
+export const NEW_DASHBOARD_HREF = '/dashboards/-/new';
 export const NEW_DATASET_HREF = '/datasets/-/new';
 
 export const CONFIGURATOR_PARAMS = {
@@ -15,12 +17,22 @@ export const CONFIGURATOR_PARAMS = {
   build: parseAsString,
 };
 
-export const NEW_CHART_PARAMS = { dataset: parseAsString, dashboard: parseAsString };
+export const EXPLORE_PARAMS = {
+  /** The draft, as the JSON that POST /query takes. */
+  query: parseAsString,
+  type: parseAsStringLiteral(CHART_TYPES),
+  title: parseAsString,
+  /** The saved chart that the draft is a change of, and the version that the change began from. */
+  chart: parseAsString,
+  version: parseAsInteger,
+  /** Where a new draft starts, and the dashboard that it is meant for. */
+  dataset: parseAsString,
+  dashboard: parseAsString,
+};
 
 const withConfigurator = createSerializer({ connection: parseAsString, ...CONFIGURATOR_PARAMS });
-const withNewChart = createSerializer(NEW_CHART_PARAMS);
-const withExplore = createSerializer({ query: parseAsString, type: parseAsString, title: parseAsString });
-const withRange = createSerializer({ range: parseAsString });
+const withExplore = createSerializer(EXPLORE_PARAMS);
+const withScope = createSerializer({ range: parseAsString, filters: filtersParser });
 
 export function configuratorHref(start: {
   connection: string;
@@ -33,7 +45,11 @@ export function configuratorHref(start: {
 }
 
 export function newChartHref(start: { dataset?: string; dashboard?: string } = {}): string {
-  return withNewChart(NEW_CHART_PATH, start);
+  return withExplore('/explore', start);
+}
+
+export function editChartHref(chart: string, dashboard: string | null = null): string {
+  return withExplore('/explore', { chart, dashboard });
 }
 
 /** Opens a query in Explore, as a draft that is saved nowhere. */
@@ -41,8 +57,8 @@ export function exploreHref({ query, ...rest }: { query: QueryInput; type?: Char
   return withExplore('/explore', { ...rest, query: JSON.stringify(query) });
 }
 
-export function chartHref(name: string, range: string | null = null): string {
-  return withRange(`/charts/${encodeURIComponent(name)}`, { range });
+export function chartHref(name: string, { range, filters }: Partial<Scope> = {}): string {
+  return withScope(`/charts/${encodeURIComponent(name)}`, { range: range && encodeRange(range), filters });
 }
 
 export function dashboardHref(name: string): string {

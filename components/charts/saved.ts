@@ -1,6 +1,6 @@
 'use client';
 
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useQuery, useQueryClient, type UseQueryResult } from '@tanstack/react-query';
 import { allPages } from '@/components/api/all-pages';
 import { api, client } from '@/components/api/client';
 import type { SavedChart, SavedDashboard } from '@/lib/charts/schema';
@@ -32,6 +32,13 @@ export function useDashboards(): UseQueryResult<SavedDashboard[]> {
     queryFn: async () =>
       (await allPages((cursor) => client.dashboards.list({ cursor }))).flatMap((page) => page.dashboards),
   });
+}
+
+/** For after a save, whether or not it went through: a refused one may have met a newer version. */
+export function useReloadSaved(): () => Promise<unknown> {
+  const queryClient = useQueryClient();
+  const keys = [api.charts.list.key(), api.charts.get.key(), api.dashboards.key()];
+  return () => Promise.all(keys.map((queryKey) => queryClient.invalidateQueries({ queryKey })));
 }
 
 export function useRollups(): UseQueryResult<SavedRollup[]> {

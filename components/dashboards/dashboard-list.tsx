@@ -8,7 +8,7 @@ import { useRoleDenial } from '@/components/api/session';
 import { AllLoaded } from '@/components/charts/all-loaded';
 import { ChartList } from '@/components/charts/chart-list';
 import { shows } from '@/components/charts/edit/placement';
-import { dashboardHref, newChartHref } from '@/components/charts/hrefs';
+import { dashboardHref, NEW_DASHBOARD_HREF, newChartHref } from '@/components/charts/hrefs';
 import { useCharts, useDashboards } from '@/components/charts/saved';
 import { formatCount, formatShare } from '@/components/format/numbers';
 import { ButtonLink } from '@/components/ui/button';
@@ -20,22 +20,27 @@ import { sumBy } from '@/lib/core/collections';
 
 export function DashboardList(): ReactNode {
   const { id } = useConnection();
-  const newChart = (
-    <ButtonLink
-      href={newChartHref()}
-      variant="primary"
-      icon={Plus}
-      disabledReason={useRoleDenial(contract.charts.save)}
-    >
-      New chart
-    </ButtonLink>
+  const actions = (
+    <>
+      <ButtonLink href={NEW_DASHBOARD_HREF} icon={Plus} disabledReason={useRoleDenial(contract.dashboards.save)}>
+        New dashboard
+      </ButtonLink>
+      <ButtonLink
+        href={newChartHref()}
+        variant="primary"
+        icon={Plus}
+        disabledReason={useRoleDenial(contract.charts.save)}
+      >
+        New chart
+      </ButtonLink>
+    </>
   );
   return (
     <>
       <PageHeader
         title="Dashboards"
         description="Every chart says what answered it, and how to make it faster."
-        actions={newChart}
+        actions={actions}
       />
       <AllLoaded queries={{ dashboards: useDashboards(), charts: useCharts() }}>
         {(all) => {

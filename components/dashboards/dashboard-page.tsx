@@ -1,17 +1,18 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import { Plus, Zap } from 'lucide-react';
+import { Pencil, Plus, Zap } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import type { CSSProperties, ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { api, client } from '@/components/api/client';
 import { useRoleDenial } from '@/components/api/session';
 import { AllLoaded } from '@/components/charts/all-loaded';
 import { ChartTile } from '@/components/charts/chart-tile';
-import { configuratorHref, newChartHref } from '@/components/charts/hrefs';
+import { configuratorHref, dashboardHref, newChartHref } from '@/components/charts/hrefs';
 import { describeRange } from '@/components/charts/prepare/time-range';
 import { RangePicker, RefreshButton, useRangeInUrl } from '@/components/charts/range-picker';
 import { useCharts, useDatasets } from '@/components/charts/saved';
+import { SharedFilters, useFiltersInUrl } from '@/components/charts/shared-filters';
 import { ButtonLink } from '@/components/ui/button';
 import { ConfirmDelete } from '@/components/ui/confirm-delete';
 import { PageHeader } from '@/components/ui/page-header';
@@ -19,6 +20,7 @@ import { contract } from '@/lib/api/contract/contract';
 import type { SavedChart, SavedDashboard } from '@/lib/charts/schema';
 import { unique } from '@/lib/core/collections';
 import type { SavedDataset } from '@/lib/datasets/schema';
+import { heightClass, TILE_GRID, TileCell } from './tile-cell';
 
 export function DashboardPage({ name }: { name: string }): ReactNode {
   const dashboard = useQuery(api.dashboards.get.queryOptions({ input: { name } }));
@@ -40,11 +42,13 @@ function Loaded({
 }): ReactNode {
   const router = useRouter();
   const [range, setRange] = useRangeInUrl();
-  const addDenial = useRoleDenial(contract.dashboards.save);
+  const shownRange = range ?? dashboard.timeRange ?? null;
+  const filters = useFiltersInUrl();
+  const editDenial = useRoleDenial(contract.dashboards.save);
   const removeDenial = useRoleDenial(contract.dashboards.remove);
   const tiles = dashboard.charts.flatMap((tile) => {
     const chart = charts.find(({ name }) => name === tile.chart);
-    return chart ? { chart, width: tile.width } : [];
+    return chart ? { chart, tile } : [];
   });
   const savedRanges = unique(
     tiles.flatMap(({ chart: { query } }) => (query.time ? describeRange(dashboard.timeRange ?? query.time) : [])),
@@ -77,9 +81,12 @@ function Loaded({
             <ButtonLink
               href={newChartHref({ dashboard: dashboard.name, dataset: first?.query.dataset })}
               icon={Plus}
-              disabledReason={addDenial}
+              disabledReason={editDenial}
             >
               Add chart
+            </ButtonLink>
+            <ButtonLink href={`${dashboardHref(dashboard.name)}/edit`} icon={Pencil} disabledReason={editDenial}>
+              Edit
             </ButtonLink>
             <ConfirmDelete
               what={`the dashboard "${dashboard.title}"`}
@@ -92,15 +99,23 @@ function Loaded({
           </>
         }
       />
-      <div className="grid gap-4 md:grid-cols-12">
-        {tiles.map(({ chart, width }, index) => (
-          <div
-            key={`${index} ${chart.name}`}
-            style={{ '--width': width } as CSSProperties}
-            className="grid min-w-0 md:col-span-(--width)"
-          >
-            <ChartTile chart={chart} datasets={datasets} range={range ?? dashboard.timeRange ?? null} />
-          </div>
+      <SharedFilters
+        filters={filters}
+        range={shownRange}
+        charts={tiles.map(({ chart }) => chart)}
+        datasets={datasets}
+      />
+      <div className={TILE_GRID}>
+        {tiles.map(({ chart, tile }, index) => (
+          <TileCell key={`${index} ${chart.name}`} width={tile.width}>
+            <ChartTile
+              chart={chart}
+              datasets={datasets}
+              range={shownRange}
+              filters={filters.settled}
+              className={heightClass(tile)}
+            />
+          </TileCell>
         ))}
       </div>
     </>

@@ -3,7 +3,7 @@ import { Swatch } from './legend';
 
 interface PlotTooltipProps {
   title: ReactNode;
-  rows: readonly { label: string; value: ReactNode; colour?: string }[];
+  rows: readonly { label: string; value: ReactNode; colour?: string; dashed?: boolean }[];
 }
 
 export function PlotTooltip({ title, rows }: PlotTooltipProps): ReactNode {
@@ -12,7 +12,7 @@ export function PlotTooltip({ title, rows }: PlotTooltipProps): ReactNode {
       <div className="mb-1 text-muted">{title}</div>
       {rows.map((row) => (
         <div key={row.label} className="flex items-center gap-1.5 py-px">
-          {row.colour && <Swatch colour={row.colour} />}
+          {row.colour && <Swatch colour={row.colour} dashed={row.dashed} />}
           <span className="truncate">{row.label}</span>
           <span className="ml-auto pl-4 font-medium whitespace-nowrap tabular-nums">{row.value}</span>
         </div>

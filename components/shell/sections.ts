@@ -1,5 +1,7 @@
 import {
+  Compass,
   Database,
+  FileInput,
   Gauge,
   History,
   Layers,
@@ -16,6 +18,7 @@ export interface Section {
   icon: LucideIcon;
 }
 
+export const IMPORT_HREF = '/import';
 export const SETTINGS_HREF = '/settings';
 export const ADD_CONNECTION_HREF = `${SETTINGS_HREF}?add=1`;
 
@@ -33,6 +36,8 @@ export const SECTION_GROUPS: { label: string; sections: Section[] }[] = [
     label: 'Accelerate',
     sections: [
       { label: 'Dashboards', href: '/dashboards', icon: LayoutDashboard },
+      { label: 'Explore', href: '/explore', icon: Compass },
+      { label: 'Import', href: IMPORT_HREF, icon: FileInput },
       { label: 'Datasets', href: '/datasets', icon: Database },
       { label: 'Configurator', href: '/configurator', icon: SlidersHorizontal },
     ],

@@ -1,7 +1,6 @@
 'use client';
 
 import { memo, type ReactNode } from 'react';
-import { formatNumber } from '@/components/format/numbers';
 import { EmptyState } from '@/components/ui/states';
 import type { Chart } from '@/lib/charts/schema';
 import type { SavedDataset } from '@/lib/datasets/schema';
@@ -9,8 +8,7 @@ import type { Answer } from '@/lib/rollups/schema';
 import { additiveMeasures } from '../prepare/additive';
 import { prepareSeries } from '../prepare/series';
 import { prepareSlices } from '../prepare/slices';
-import { formatGroups, formatMeasure, splitColumns } from '../prepare/values';
-import { Notes } from './notes';
+import { Figures } from './figures';
 import { RowsTable } from './rows-table';
 import { SeriesChart } from './series-chart';
 import { SliceChart } from './slice-chart';
@@ -50,30 +48,3 @@ export const Drawing = memo(function Drawing({ type, title, answer, dataset }: D
       return <SeriesChart type={type} title={title} plot={prepareSeries(answer, additiveMeasures(dataset))} />;
   }
 });
-
-function Figures({ answer: { columns, rows } }: { answer: Answer }): ReactNode {
-  const { groups, measures } = splitColumns(columns);
-  const [row = {}] = rows;
-  const group = formatGroups(row, groups);
-  return (
-    <>
-      <dl className="flex flex-wrap gap-x-8 gap-y-2">
-        {measures.map((measure) => (
-          <div key={measure.name} className="min-w-0">
-            <dt className={measures.length > 1 ? 'text-xs text-muted' : 'sr-only'}>{measure.label}</dt>
-            <dd
-              title={formatMeasure(row[measure.name], measure, 'exact')}
-              className="text-2xl font-semibold tracking-tight wrap-anywhere tabular-nums"
-            >
-              {measure.approximate && '≈ '}
-              {formatMeasure(row[measure.name], measure, 'rounded')}
-            </dd>
-          </div>
-        ))}
-      </dl>
-      {group && (
-        <Notes notes={[rows.length > 1 ? `${group}, the first of ${formatNumber(rows.length)} rows.` : group]} />
-      )}
-    </>
-  );
-}

@@ -13,6 +13,7 @@ import { Notes } from './notes';
 
 const MAX_SIDEWAYS_BARS = 14;
 const MAX_TICK_LENGTH = 18;
+const DASHES = '4 3';
 
 interface SeriesChartProps {
   type: 'line' | 'area' | 'bar';
@@ -77,33 +78,39 @@ export function SeriesChart({ type, title, plot }: SeriesChartProps): ReactNode 
             wrapperStyle={{ zIndex: 10 }}
             content={({ label }) => <PointTooltip point={points[Number(label)]} plot={plot} />}
           />
-          {series.map(({ label, colour, axis }, index) => {
+          {series.map(({ label, colour, axis, measure }, index) => {
+            const op = measure.calculation?.op;
             const mark = { name: label, yAxisId: axis, dataKey: `positions.${index}` };
             const positions = points.map((point) => point.positions[index] ?? null);
             const stackId = isStacked ? 'whole' : undefined;
             const dot = ({ cx, cy, index: at }: DotItemDotProps): ReactNode =>
               isIsolated(positions, at) && <circle cx={cx} cy={cy} r={2.5} fill={colour} />;
-            if (type === 'bar')
-              return <Bar key={index} {...BAR} {...mark} stackId={stackId} fill={colour} radius={isStacked ? 0 : 2} />;
-            if (type === 'line') return <Line key={index} {...LINE} {...mark} dot={dot} stroke={colour} />;
-            return (
-              <Area
-                key={index}
-                {...LINE}
-                {...mark}
-                dot={dot}
-                stackId={stackId}
-                stroke={colour}
-                fill={colour}
-                fillOpacity={isStacked ? 0.3 : 0.12}
-              />
-            );
+            if (type === 'bar') {
+              const look = op === 'previous' && { fillOpacity: 0.15, stroke: colour, strokeDasharray: DASHES };
+              return (
+                <Bar
+                  key={index}
+                  {...BAR}
+                  {...mark}
+                  {...look}
+                  stackId={stackId}
+                  fill={colour}
+                  radius={isStacked ? 0 : 2}
+                />
+              );
+            }
+            // A total stands through a bucket without rows.
+            const line = { ...LINE, ...mark, dot, stroke: colour, connectNulls: op === 'runningTotal' };
+            if (op === 'previous') return <Line key={index} {...line} strokeDasharray={DASHES} strokeOpacity={0.7} />;
+            if (type === 'line') return <Line key={index} {...line} />;
+            return <Area key={index} {...line} stackId={stackId} fill={colour} fillOpacity={isStacked ? 0.3 : 0.12} />;
           })}
         </ComposedChart>
       </div>
       <Legend
         items={series.map(({ label, colour, axis, measure }) => ({
           colour,
+          dashed: measure.calculation?.op === 'previous',
           label: label + legendSuffix(measure.format === 'currency' ? null : measure.unit, axis),
         }))}
       />
@@ -125,7 +132,12 @@ function PointTooltip({ point, plot }: { point: Point | undefined; plot: SeriesP
   if (!point) return null;
   const rows = plot.series.map(({ label, colour, measure }, index) => {
     const value = point.values[index];
-    return { label, colour, value: value == null ? 'No data' : formatMeasure(value, measure, 'rounded') };
+    return {
+      label,
+      colour,
+      dashed: measure.calculation?.op === 'previous',
+      value: value == null ? 'No data' : formatMeasure(value, measure, 'rounded'),
+    };
   });
   return <PlotTooltip title={point.label} rows={rows} />;
 }

@@ -20,9 +20,9 @@ export const OPERATOR_LOOKS: Record<Operator, { label: string; operands: 'none' 
 
 /** The first is the one that a new filter starts with. */
 export const OPERATORS_BY_KIND: Record<Field['kind'], [Operator, ...Operator[]]> = {
-  string: ['eq', 'ne', 'in', 'notIn', 'contains', 'isNull', 'notNull'],
+  string: ['eq', 'ne', 'in', 'notIn', 'contains', 'gt', 'gte', 'lt', 'lte', 'isNull', 'notNull'],
   number: ['eq', 'ne', 'gt', 'gte', 'lt', 'lte', 'in', 'notIn', 'isNull', 'notNull'],
-  time: ['gte', 'gt', 'lt', 'lte', 'eq', 'ne', 'isNull', 'notNull'],
+  time: ['gte', 'gt', 'lt', 'lte', 'eq', 'ne', 'in', 'notIn', 'isNull', 'notNull'],
   boolean: ['eq', 'ne', 'isNull', 'notNull'],
   array: ['has'],
 };
@@ -51,6 +51,10 @@ export function labelOf(name: string, fields: readonly Pick<Field, 'name' | 'lab
   return fields.find((field) => field.name === name)?.label ?? name;
 }
 
+export function describeOperand(value: Operand): string {
+  return value === '' ? '(empty)' : String(value);
+}
+
 export function describeFilter({ field, op, values }: Filter, fields: readonly Field[]): string {
-  return `${labelOf(field, fields)} ${OPERATOR_LOOKS[op].label} ${values.map(String).join(', ')}`.trimEnd();
+  return `${labelOf(field, fields)} ${OPERATOR_LOOKS[op].label} ${values.map(describeOperand).join(', ')}`.trimEnd();
 }

@@ -1,4 +1,4 @@
-import type { Chart, Dashboard, SavedDashboard } from '@/lib/charts/schema';
+import type { Chart, Dashboard, SavedDashboard, Tile } from '@/lib/charts/schema';
 import { freeName } from '../free-name';
 
 /** Where a chart should appear. */
@@ -12,13 +12,17 @@ export function shows(dashboard: Dashboard, chart: string | undefined): boolean 
   return dashboard.charts.some((tile) => tile.chart === chart);
 }
 
+export function newTile({ name, type }: { name: string; type: Chart['type'] }): Tile {
+  return { chart: name, width: type === 'number' ? 4 : 6 };
+}
+
 /** The saves that put a chart on just the dashboards chosen. */
 export function planPlacement(
   chart: { name: string; type: Chart['type'] },
   placement: Placement,
   dashboards: readonly SavedDashboard[],
 ): (Dashboard & { name: string; version: number })[] {
-  const tile = { chart: chart.name, width: chart.type === 'number' ? 4 : 6 };
+  const tile = newTile(chart);
   const changed = dashboards.flatMap(({ updatedAt, connections, ...dashboard }) => {
     const wanted = placement.dashboards.includes(dashboard.name);
     if (wanted === shows(dashboard, chart.name)) return [];

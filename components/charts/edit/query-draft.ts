@@ -32,8 +32,13 @@ export function outputsOf({ time, dimensions, measures }: Query): string[] {
 export function changeQuery(query: Query, change: Partial<Query>): Query {
   const next = { ...query, ...change };
   next.dimensions = next.dimensions.filter((name) => !next.time?.grain || name !== next.time.field);
-  const outputs = outputsOf(next);
-  return { ...next, orderBy: next.orderBy.filter(({ field }) => outputs.includes(field)) };
+  const dropped = outputsOf(query).filter((name) => !outputsOf(next).includes(name));
+  const calculations = next.calculations?.filter(({ field }) => !dropped.includes(field));
+  return {
+    ...next,
+    calculations: calculations?.length ? calculations : undefined,
+    orderBy: next.orderBy.filter(({ field }) => !dropped.includes(field)),
+  };
 }
 
 /** A number or a pie has no time axis, and a line needs some axis. */
@@ -47,15 +52,18 @@ export function fitToType(query: Query, type: Chart['type']): Query {
 }
 
 /** What a query or a rollup still needs before it can be saved. */
-export function unfinished({ measures, filters }: Pick<Query, 'measures' | 'filters'>): string | null {
-  if (measures.length === 0) return 'Pick at least one measure.';
+export function unfinished(
+  { measures, filters }: Pick<Query, 'measures' | 'filters'>,
+  needsMeasure = true,
+): string | null {
+  if (needsMeasure && measures.length === 0) return 'Pick at least one measure.';
   const open = filters.findIndex((filter) => !isComplete(filter));
   return open >= 0 ? `Give filter ${open + 1} a value, or remove it.` : null;
 }
 
 export function suggestTitle({ measures, dimensions, time }: Query, fields: readonly Field[]): string {
   const groups = [...(time?.grain ? [time.grain] : []), ...dimensions.map((name) => labelOf(name, fields))];
-  const what = measures.map((name) => labelOf(name, fields)).join(', ');
+  const what = measures.map((name) => labelOf(name, fields)).join(', ') || 'rows';
   const title = groups.length > 0 ? `${what} by ${groups.join(' and ')}` : what;
   return (title.charAt(0).toUpperCase() + title.slice(1)).slice(0, 200);
 }

@@ -1,7 +1,7 @@
 import { formatCount, formatNumber } from '@/components/format/numbers';
 import { SERIES_COLOUR_COUNT, seriesColour } from '@/components/plot/style';
 import { groupBy, sumBy, unique } from '@/lib/core/collections';
-import type { Column, Row } from '@/lib/datasets/query-schema';
+import { looksBack, type Column, type Row } from '@/lib/datasets/query-schema';
 import type { Answer } from '@/lib/rollups/schema';
 import { fillBuckets, formatBucket } from './buckets';
 import { formatGroup, formatGroups, positionOf, splitColumns, type Value } from './values';
@@ -51,7 +51,8 @@ export function prepareSeries(
   { columns, rows }: Pick<Answer, 'columns' | 'rows'>,
   additive: ReadonlySet<string>,
 ): SeriesPlot {
-  const { groups, measures } = splitColumns(columns);
+  const { groups, measures: answered } = splitColumns(columns);
+  const measures = answered.filter((measure) => isDrawnAlone(measure, answered));
   const [across, ...splits] = groups;
   const { steps, notes } = stepsOf(rows, across);
 
@@ -79,7 +80,18 @@ export function prepareSeries(
   const kept = all.filter((series) => largest.has(series));
   if (splits.length > 0) kept.sort((a, b) => a.label.localeCompare(b.label, 'en', { numeric: true }));
 
-  const lookups = kept.map(
+  const current = kept.map((series, index) => ({ ...series, colour: seriesColour(index) }));
+  const previous = current.flatMap((series) => {
+    const measure = answered.find(
+      ({ calculation }) => calculation?.op === 'previous' && calculation.field === series.measure.name,
+    );
+    return measure
+      ? { ...series, measure, label: `${series.label}, ${measure.calculation?.earlier ?? ''} earlier` }
+      : [];
+  });
+  const plotted = [...current, ...previous];
+
+  const lookups = plotted.map(
     ({ part, measure }) => new Map(part.map((row) => [stepKeyOf(row, across), row[measure.name]])),
   );
   return {
@@ -87,17 +99,34 @@ export function prepareSeries(
       const values = lookups.map((lookup) => lookup.get(key) ?? null);
       return { ...labels, values, positions: values.map(positionOf) };
     }),
-    series: kept.map(({ label, measure }, index) => ({
+    series: plotted.map(({ label, measure, colour }) => ({
       label,
       measure,
-      colour: seriesColour(index),
+      colour,
       axis: units.indexOf(unitOf(measure)),
     })),
     axes: units.flatMap((unit) => drawn.find((measure) => unitOf(measure) === unit) ?? []),
     isCategorical: isCategorical(across),
-    isStacked: kept.length > 1 && drawn.length === 1 && drawn.every(({ name }) => additive.has(name)),
+    isStacked:
+      kept.length > 1 &&
+      drawn.length === 1 &&
+      previous.length === 0 &&
+      drawn.every((measure) => stacks(measure, additive)),
     notes,
   };
+}
+
+/** A running total or a share is drawn instead of its measure, and a previous period only beside it. */
+function isDrawnAlone({ name, calculation }: Column, measures: readonly Column[]): boolean {
+  if (calculation) return calculation.op !== 'previous';
+  const own = measures.flatMap((other) => (other.calculation?.field === name ? other.calculation : []));
+  return own.length === 0 || own.some(looksBack);
+}
+
+/** A running total has no row in a bucket that adds nothing to it, where a stack would dip. */
+function stacks({ name, calculation }: Column, additive: ReadonlySet<string>): boolean {
+  if (!calculation) return additive.has(name);
+  return (calculation.op === 'share' || calculation.op === 'shareOfBucket') && additive.has(calculation.field);
 }
 
 function isCategorical(across: Column | undefined): boolean {

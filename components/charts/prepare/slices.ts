@@ -9,7 +9,7 @@ export interface Slice {
   label: string;
   size: number;
   text: string;
-  /** Of what is drawn. Null for a measure, such as an average, whose groups make no whole. */
+  /** Of what is drawn, unless the query has a share of the total. Null for a measure, such as an average, whose groups make no whole. */
   share: number | null;
   fill: string;
 }
@@ -20,12 +20,13 @@ export function prepareSlices(
   additive: ReadonlySet<string>,
 ): { slices: Slice[]; notes: string[] } {
   const { groups, measures } = splitColumns(columns);
-  const [measure] = measures;
+  const [measure, ...others] = measures;
   if (!measure) return { slices: [], notes: [] };
   const addsUp = additive.has(measure.name);
   const notes: string[] = [];
-  if (measures.length > 1) notes.push(`A pie shows one measure: ${measure.label}.`);
-  if (!addsUp) notes.push(`${measure.label} does not add up to a whole, so no shares are given.`);
+  const ofTotal = others.find(({ calculation }) => calculation?.op === 'share' && calculation.field === measure.name);
+  if (others.some((other) => other !== ofTotal)) notes.push(`A pie shows one measure: ${measure.label}.`);
+  if (!addsUp && !ofTotal) notes.push(`${measure.label} does not add up to a whole, so no shares are given.`);
 
   const positive = rows
     .map((row) => ({ row, size: positionOf(row[measure.name]) ?? 0 }))
@@ -40,7 +41,7 @@ export function prepareSlices(
     label: formatGroups(row, groups) || measure.label,
     size,
     text: formatMeasure(row[measure.name], measure, 'rounded'),
-    share: addsUp ? size / total : null,
+    share: ofTotal ? positionOf(row[ofTotal.name]) : addsUp ? size / total : null,
     fill: seriesColour(index),
   }));
 
@@ -52,7 +53,7 @@ export function prepareSlices(
       label: `${formatNumber(rest.length)} others`,
       size,
       text,
-      share: size / total,
+      share: ofTotal ? sumBy(rest, ({ row }) => positionOf(row[ofTotal.name]) ?? 0) : size / total,
       fill: toneFill('neutral'),
     });
   } else if (rest.length > 0) {

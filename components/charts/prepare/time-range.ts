@@ -40,6 +40,7 @@ export function daysOfRange({ from = '', to = '' }: TimeRange): { first: string;
 
 export function describeRange(range: TimeRange): string {
   if (range.last) {
+    if (!decodeRange(range.last)?.last) return `Last ${range.last}`;
     const [count, unit] = [Number(range.last.slice(0, -1)), UNITS[range.last.slice(-1)] ?? ''];
     return `Last ${count === 1 ? unit : formatCount(count, unit)}`;
   }
