@@ -70,19 +70,21 @@ export function DatasetChange({ plan, actions }: { plan: ImportPlan; actions: Re
               </tr>
             </thead>
             <tbody>
-              {added.map((field) => {
-                const [dimension, measure] = [dimensions.get(field), measures.get(field)];
-                return (
-                  <Tr key={field}>
-                    <Td className="font-medium">{field}</Td>
-                    <Td className="text-muted">{measure ? 'Measure' : 'Dimension'}</Td>
-                    <Td className="min-w-40 font-mono text-xs wrap-anywhere [font-variant-ligatures:none]">
-                      {measure ? describeMeasure(measure) : dimension?.sql}
-                      {dimension?.epoch && ` (epoch, ${dimension.epoch})`}
-                    </Td>
-                  </Tr>
-                );
-              })}
+              {[...dimensions.keys(), ...measures.keys()]
+                .filter((field) => added.includes(field))
+                .map((field) => {
+                  const [dimension, measure] = [dimensions.get(field), measures.get(field)];
+                  return (
+                    <Tr key={field}>
+                      <Td className="font-medium">{field}</Td>
+                      <Td className="text-muted">{measure ? 'Measure' : 'Dimension'}</Td>
+                      <Td className="min-w-40 font-mono text-xs wrap-anywhere [font-variant-ligatures:none]">
+                        {measure ? describeMeasure(measure) : dimension?.sql}
+                        {dimension?.epoch && ` (epoch, ${dimension.epoch})`}
+                      </Td>
+                    </Tr>
+                  );
+                })}
             </tbody>
           </Table>
         )}

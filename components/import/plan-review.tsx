@@ -89,9 +89,7 @@ export function PlanReview({ plan, differences, notes, sql, onNewDataset, onSave
       </div>
       <Card title="Compared with the SELECT">
         <div className="flex flex-col gap-3">
-          {differences.length === 0 && (
-            <Notice tone="good">Nothing in this SELECT is computed differently by the chart.</Notice>
-          )}
+          {differences.length === 0 && <Notice tone="good">No difference was found.</Notice>}
           {differences.length > 0 && <FindingList label="Differences" tone="warn" findings={differences} sql={sql} />}
           {notes.length > 0 && <FindingList label="Notes" tone="info" findings={notes} sql={sql} />}
         </div>

@@ -35,7 +35,12 @@ export function SavedImport({ name, onAnother }: { name: string; onAnother: () =
           <>
             <Notice tone="good">The chart is saved.</Notice>
             <div className="flex flex-wrap gap-2">
-              <ButtonLink href={materialize} variant="primary" icon={Zap} disabledReason={rollupDenial}>
+              <ButtonLink
+                href={materialize}
+                variant={answer.data?.route.rollup ? 'secondary' : 'primary'}
+                icon={Zap}
+                disabledReason={rollupDenial}
+              >
                 Build a rollup for it
               </ButtonLink>
               <ButtonLink href={editChartHref(name)} icon={Compass}>

@@ -200,7 +200,7 @@ describe('an imported chart has the rows of its SELECT', () => {
       sql,
       'SELECT toStartOfHour(at), count() FROM web.recent WHERE at >= now() - 7 * 86400 GROUP BY 1',
     );
-    expect(quoted(sql, differences).slice(0, 2)).toEqual([
+    expect(quoted(sql, differences)).toEqual([
       ['macro', '$__timeInterval(at)'],
       ['macro', '$__timeFilter(at)'],
     ]);
@@ -274,6 +274,18 @@ test.each([
 ])('a difference that remains is named with its place: %s', async (code, text) => {
   const { sql, place } = marked(text);
   expect(quoted(sql, (await plan(sql)).differences)).toEqual([[code, place]]);
+});
+
+test('the problems of all clauses are named at once', async () => {
+  const { problems } = await plan(
+    'SELECT site, any(path), rank() OVER ()\nFROM web.hits, web.sites GROUP BY site LIMIT 1 BY site',
+  );
+  expect(problems.map(({ code, place }) => [code, place?.line])).toEqual([
+    ['aggregate', 1],
+    ['window', 1],
+    ['join', 2],
+    ['limit-by', 2],
+  ]);
 });
 
 describe('the dataset', () => {
@@ -367,6 +379,20 @@ describe('SQL that reads the rollup', () => {
     const after = await serverRows(sql);
     expect(after).not.toEqual(before);
     expect(await serverRows(written.sql)).toEqual(after);
+  });
+
+  test("makes another zone's days of hours, and widens a range that cuts through one", async () => {
+    const select = (end: string) =>
+      `SELECT toDate(at, 'America/Lima') AS d, max(load) AS top, sum(took) AS s FROM web.hits WHERE at >= '2024-01-27' AND at < '${end}' GROUP BY d ORDER BY d`;
+    const chart = await imported(select('2024-01-29 10:20:00'));
+    await build('hourly', chart, 'hour');
+    const { sql, notes } = await api.imports.rollupSql({
+      query: chart.query,
+      columns: chart.columns,
+      rollup: 'hourly',
+    });
+    expect(notes[1]).toContain('whole hours');
+    expect(await serverRows(sql)).toEqual(await serverRows(select('2024-01-29 11:00:00')));
   });
 
   test('keeps a relative range relative, in whole buckets', async () => {

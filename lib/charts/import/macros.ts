@@ -8,17 +8,24 @@ const DAYS = 7;
 
 const now = call('now');
 const start = binary('-', now, call('toIntervalDay', numberLiteral(String(DAYS))));
-const sinceStart = (time: Expression): Expression => binary('>=', time, start);
+const within = (operand: Expression, low: Expression = start, high: Expression = now): Expression => ({
+  kind: 'between',
+  operand,
+  low,
+  high,
+  negated: false,
+  span: operand.span,
+});
 
 type Expansion = (first: Expression, second: Expression) => Expression;
 
 /** Those of Grafana's ClickHouse data source, by the number of their arguments. */
 const RANGE_MACROS = new Map<string, [number, Expansion]>([
-  ['$__timeFilter', [1, sinceStart]],
-  ['$__timeFilter_ms', [1, sinceStart]],
-  ['$__dateFilter', [1, (date) => binary('>=', date, call('toDate', start))]],
-  ['$__dateTimeFilter', [2, (_, time) => sinceStart(time)]],
-  ['$__dt', [2, (_, time) => sinceStart(time)]],
+  ['$__timeFilter', [1, (time) => within(time)]],
+  ['$__timeFilter_ms', [1, (time) => within(time)]],
+  ['$__dateFilter', [1, (date) => within(date, call('toDate', start), call('today'))]],
+  ['$__dateTimeFilter', [2, (_, time) => within(time)]],
+  ['$__dt', [2, (_, time) => within(time)]],
   ['$__fromTime', [0, () => start]],
   ['$__fromTime_ms', [0, () => start]],
   ['$__toTime', [0, () => now]],

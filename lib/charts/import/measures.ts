@@ -2,10 +2,12 @@ import type { Model } from '@/lib/datasets/model';
 import type { Aggregate } from '@/lib/datasets/schema';
 import { readExpression } from '@/lib/datasets/user-sql';
 import { isAggregateCall, parseAggregateName } from '@/lib/sql/aggregates';
+import { expandAliases } from '@/lib/sql/aliases';
 import { asCall } from '@/lib/sql/as-call';
-import type { Call, Expression, Node } from '@/lib/sql/ast';
+import type { Call, Expression, Node, Select } from '@/lib/sql/ast';
 import { and, identifier } from '@/lib/sql/build';
-import { columnsOf, isExpression, mapChildren, someNode, walk } from '@/lib/sql/walk';
+import { conjuncts } from '@/lib/sql/expressions';
+import { columnsOf, isExpression, isQuery, mapChildren, someNode, walk } from '@/lib/sql/walk';
 import { hintFor, type Aggregation, type FieldBook } from './field-book';
 import type { Findings } from './findings';
 import { numberOf } from './time-view';
@@ -67,7 +69,22 @@ export function measureFor(expression: Expression, alias: string | null, scope: 
   return refused.length > 0 ? null : book.formula(formula, { span, hint: alias ?? 'formula' });
 }
 
-function aggregationOf(call: Call, { findings, grouped }: MeasureScope): Aggregation | null {
+/** Needs no columns, so that these are named together with the problems of the clauses. */
+export function nameAggregates(select: Select, findings: Findings): void {
+  const clauses = [
+    ...select.columns,
+    ...conjuncts(select.having),
+    ...select.orderBy.map(({ expression }) => expression),
+  ];
+  for (const clause of clauses) {
+    walk(expandAliases(clause, select), (node) => {
+      if (node.kind === 'call' && isAggregateCall(node)) aggregationOf(node, { findings, grouped: true });
+      return isQuery(node) ? 'skip' : undefined;
+    });
+  }
+}
+
+function aggregationOf(call: Call, { findings, grouped }: Omit<MeasureScope, 'book'>): Aggregation | null {
   const { name, span, parameters } = call;
   const { base = '', combinators = [] } = parseAggregateName(name) ?? {};
   const args = call.args.filter(({ kind }) => kind !== 'asterisk');

@@ -30,7 +30,7 @@ export interface Outline {
 }
 
 /** Names what keeps a SELECT from being a chart, whatever its tables hold. */
-export function checkAggregates(select: Select, findings: Findings): void {
+export function checkColumns(select: Select, findings: Findings): void {
   if (!groupingOf(select).aggregates && !select.distinct) {
     const span = select.columns[0]?.span ?? select.span;
     findings.problem(

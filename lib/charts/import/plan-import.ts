@@ -17,8 +17,8 @@ import { chartSchema, type Chart } from '../schema';
 import { extraJoins, loadCandidates, multiplyingJoin, readsSameTables, savedFacts, type Candidate } from './candidates';
 import { FieldBook } from './field-book';
 import { Findings } from './findings';
-import { dividesDecimals } from './measures';
-import { checkAggregates, outlineOf } from './outline';
+import { dividesDecimals, nameAggregates } from './measures';
+import { checkColumns, outlineOf } from './outline';
 import type { Import, ImportInput } from './schema';
 import { asSqlSource, qualifier, readJoins, readSources, type KnownSource, type Source } from './sources';
 import { readStatement } from './statement';
@@ -52,7 +52,8 @@ export async function planImport(connection: string, input: ImportInput, options
   const statement = readStatement(input.sql, input.database ?? session.database, findings);
   if (!statement) return findings.result();
   const { select } = statement;
-  checkAggregates(select, findings);
+  checkColumns(select, findings);
+  nameAggregates(select, findings);
   const written = readSources(select, findings);
   if (findings.failed()) return findings.result();
 

@@ -63,6 +63,8 @@ export function standaloneSql(
       : { value: read(time.dimension), domain: time.domain };
     if (time.grain) values.set(time.dimension.field.name, bucketSql(held, time, layout));
     where.unshift(...timeConditions(held, bucketed, query, input, notes));
+  } else if (input.range === 'grafana') {
+    notes.push("The chart has neither a grain nor a time range, so the dashboard's range is not applied.");
   }
 
   const named = (field: string): Named => ({
