@@ -76,7 +76,7 @@ export function AnswerCard({
           </h2>
           {settled && (
             <RouteButton answer={settled}>
-              <RouteDetails answer={settled} materializeHref={materializeHref} />
+              <RouteDetails chart={chart} answer={settled} materializeHref={materializeHref} />
             </RouteButton>
           )}
           <ChartMenu chart={chart} answer={settled} inExplore={inExplore} />

@@ -128,7 +128,7 @@ function Loaded({ chart, dataset, homes }: LoadedProps): ReactNode {
         <div className="flex min-w-0 flex-col gap-4 lg:col-start-2">
           {data && (
             <Card title="Route">
-              <RouteDetails answer={data} materializeHref={materializeHref} />
+              <RouteDetails chart={{ ...chart, query }} answer={data} materializeHref={materializeHref} />
             </Card>
           )}
           <HeatCard heat={chart.heat} />

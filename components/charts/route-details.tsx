@@ -4,11 +4,13 @@ import { Zap } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { formatBytes, formatCount, formatMs, formatSeconds } from '@/components/format/numbers';
+import { RollupSqlButton } from '@/components/import/rollup-sql';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
 import { Disclosure } from '@/components/ui/disclosure';
 import { SqlBlock } from '@/components/ui/sql-block';
 import { viewHref } from '@/components/views/view-href';
+import type { Chart } from '@/lib/charts/schema';
 import type { Answer, Candidate, Reason, Route } from '@/lib/rollups/schema';
 import { useRollups } from './saved';
 
@@ -18,8 +20,14 @@ const VERDICTS: Record<Candidate['verdict'], ReactNode> = {
   rejected: <Badge>Cannot answer</Badge>,
 };
 
-/** `materializeHref` is left out for a chart that is not saved yet. */
-export function RouteDetails({ answer, materializeHref }: { answer: Answer; materializeHref?: string }): ReactNode {
+interface RouteDetailsProps {
+  chart: Pick<Chart, 'query' | 'columns'>;
+  answer: Answer;
+  /** Left out for a chart that is not saved yet. */
+  materializeHref?: string;
+}
+
+export function RouteDetails({ chart, answer, materializeHref }: RouteDetailsProps): ReactNode {
   const { route } = answer;
   return (
     <div className="flex flex-col gap-3">
@@ -60,6 +68,11 @@ export function RouteDetails({ answer, materializeHref }: { answer: Answer; mate
       <Disclosure label="SQL that was run">
         <SqlBlock sql={route.sql} className="max-h-64" />
       </Disclosure>
+      {route.rollup !== null && (
+        <div>
+          <RollupSqlButton query={chart.query} columns={chart.columns} rollup={route.rollup} />
+        </div>
+      )}
     </div>
   );
 }
