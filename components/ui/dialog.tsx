@@ -15,7 +15,7 @@ interface DialogProps {
   children?: ReactNode;
 }
 
-export const OVERLAY = 'fixed inset-0 z-40 bg-black/35 dark:bg-black/60';
+export const OVERLAY = 'fixed inset-0 z-50 bg-black/35 dark:bg-black/60';
 
 export function Dialog({ open, onOpenChange, title, description, footer, wide, children }: DialogProps): ReactNode {
   // Radix gives the focus back only to a trigger of its own, and these dialogs are opened from anywhere.
