@@ -207,6 +207,36 @@ describe('a preview', () => {
       expect(estimate.sample.rows).not.toEqual([]);
       expect(await api.rollups.preview({ ...draft, exact: true })).toMatchObject({ rows: n, exact: true });
     });
+
+    it('estimates by slice for a source given as SQL, with NULL times', async () => {
+      await t.save({ source: { sql: 'SELECT if(few = 0, NULL, t.at) AS at, few, sorted, scattered FROM $.t AS t' } });
+      const time = { field: 'at', grain: 'day' as const };
+      const { rows, basis } = await api.rollups.preview({
+        dataset: t.name,
+        time,
+        dimensions: ['few'],
+        measures: ['n'],
+      });
+      // Four groups on each of 71 days in Tokyo, and one without a time.
+      expect(basis).toMatchObject({ unit: 'slice', total: 72 });
+      expect(Math.abs(rows / (71 * 4 + 1) - 1)).toBeLessThan(0.05);
+    });
+  });
+
+  it('counts the buckets of integer ids, and says that it cannot count those of encoded ids', async () => {
+    const preview = (method: 'bitmap' | 'encoded') =>
+      api.rollups.preview({
+        dataset: shop.name,
+        measures: ['shops'],
+        distinct: { shops: { method, bucketSize: 2 } },
+        exact: true,
+      });
+    expect(await preview('bitmap')).toMatchObject({ rows: 11 * 2, exact: true, warnings: [] });
+    expect(await preview('encoded')).toMatchObject({
+      rows: 11,
+      exact: false,
+      warnings: [{ code: 'buckets-not-counted' }],
+    });
   });
 
   it('warns of a source that counts as one partition, and of a rollup as large as it', async () => {

@@ -45,10 +45,11 @@ export async function previewRollup(model: Model, request: PreviewRequest): Prom
   const all = [...(sources.aligned?.partitions.values() ?? [])];
   const cutoff = retentionCutoff(rollup.retentionDays ?? null, sources.aligned?.readAt ?? 0);
   const kept = all.filter((partition) => !isExpired(partition, cutoff));
+  const lacksIds = draft.layout.parts.some(({ distinct }) => distinct?.bucketed && distinct.method === 'encoded');
   const sampling = await chooseSampling({
     warehouse,
     read,
-    draft,
+    draft: lacksIds ? { ...draft, layout: { ...draft.layout, idBucket: null } } : draft,
     partitions: sources.aligned && kept.map(({ id, fingerprint }) => ({ id, rows: fingerprint.rows })),
     keepsAll: kept.length === all.length,
     exact: request.exact,
@@ -68,7 +69,7 @@ export async function previewRollup(model: Model, request: PreviewRequest): Prom
     rollup,
     ...size,
     share,
-    exact: basis.read === basis.total,
+    exact: basis.read === basis.total && !lacksIds,
     sourceRows,
     basis,
     expiredPartitions: all.length - kept.length,
@@ -81,6 +82,7 @@ export async function previewRollup(model: Model, request: PreviewRequest): Prom
       sources,
       connection,
       twin: twin?.name,
+      lacksIds,
       allowsStaleness: model.maxStalenessSeconds > 0,
     }),
     sql: display(buildSelect(draft, sources.aligned ? 'every' : 'whole')),
@@ -92,10 +94,19 @@ interface Circumstances {
   sources: Sources;
   connection: Connection;
   twin: string | undefined;
+  /** Its buckets go by ids that only a build hands out. */
+  lacksIds: boolean;
   allowsStaleness: boolean;
 }
 
-function warningsFor({ share, sources, connection, twin, allowsStaleness }: Circumstances): Preview['warnings'] {
+function warningsFor({
+  share,
+  sources,
+  connection,
+  twin,
+  lacksIds,
+  allowsStaleness,
+}: Circumstances): Preview['warnings'] {
   const remedy = allowsStaleness
     ? "It serves only within the dataset's maxStalenessSeconds of a refresh."
     : 'Give the dataset a maxStalenessSeconds to let it serve between refreshes.';
@@ -112,6 +123,11 @@ function warningsFor({ share, sources, connection, twin, allowsStaleness }: Circ
         ? `The rollup can never be shown to be fresh: ${sources.blind} ${remedy}`
         : sources.unaligned !== null &&
           `The source ${sources.unaligned}, so any write makes the whole rollup stale and rebuilds all of it. ${remedy}`,
+    ],
+    [
+      'buckets-not-counted',
+      lacksIds &&
+        'Encoded ids exist only once it is built, so the count leaves out their buckets. Each row can become one for every bucket.',
     ],
     ['duplicate', twin !== undefined && `The rollup "${twin}" already holds the same rows.`],
     [

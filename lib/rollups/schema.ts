@@ -119,7 +119,13 @@ export const previewInputSchema = rollupSchema.partial({ dataset: true, measures
   exact: z.boolean().default(false),
 });
 
-const WARNING_CODES = ['nearly-source-size', 'unaligned-source', 'duplicate', 'read-only'] as const;
+const WARNING_CODES = [
+  'nearly-source-size',
+  'unaligned-source',
+  'buckets-not-counted',
+  'duplicate',
+  'read-only',
+] as const;
 
 const fixSchema = z.object({
   dimensions: z.array(z.string()).describe('To add'),

@@ -79,6 +79,18 @@ describe('editing a rollup', () => {
     ]);
   });
 
+  it("switches to the new version's encoding table, and drops the old one's", async () => {
+    const shop = await sales();
+    const counted = { measures: ['shops'], distinct: { shops: { method: 'encoded' as const } } };
+    await shop.rollup(counted);
+    const old = await tables();
+    await shop.rollup({ ...counted, dimensions: ['kind'] });
+    await shop.run("INSERT INTO $.sales VALUES ('2024-01-26 10:00:00', 9, 'toys', 1, 1)");
+    await shop.expectAnswer({ measures: ['shops'] }, 'hybrid', 'SELECT uniqExact(shop) AS shops FROM $.sales');
+    const now = await tables();
+    expect([now.length, now.filter((name) => old.includes(name))]).toEqual([2, [shop.name]]);
+  });
+
   it.each(['EXCHANGE', 'DROP TABLE IF EXISTS viewkeeper._next'])(
     'finishes a switch that stopped before %s, without building again',
     async (step) => {

@@ -48,7 +48,7 @@ export async function exportRollup({ name, database, ...rollup }: ExportInput): 
     scriptOf(incrementalSteps(target, source.table), [
       `The view follows inserts only. Updates, deletes and dropped partitions of ${tableId(source.table)} do not reach it.`,
       source.expiresRows && "Rows that the source's TTL removes stay counted.",
-      `The backfill adds a hidden one-byte column to ${tableId(source.table)}, writes it with a mutation and drops it again. Inserts can go on.`,
+      `The backfill adds a hidden one-byte column to ${tableId(source.table)}, writes it with a mutation and drops it again. Inserts can go on. Viewkeeper takes this for a change of the source: its rollups are rebuilt, and its incremental views can show as suspect.`,
       source.engine.startsWith('Replicated') || source.engine.startsWith('Shared')
         ? 'Create the table and the view, and wait for older inserts, on every replica that takes inserts.'
         : false,
