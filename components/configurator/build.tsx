@@ -9,6 +9,7 @@ import { useRoleDenial } from '@/components/api/session';
 import { ChartTile } from '@/components/charts/chart-tile';
 import { chartHref, configuratorHref } from '@/components/charts/hrefs';
 import { isBeingBuilt } from '@/components/charts/saved';
+import { RollupSqlButton } from '@/components/import/rollup-sql';
 import { RunQueue, useQueue } from '@/components/runs/run-queue';
 import { Badge } from '@/components/ui/badge';
 import { Button, ButtonLink } from '@/components/ui/button';
@@ -140,7 +141,12 @@ function Built({ rollup, charts, datasets }: BuildProps): ReactNode {
         {charts
           .toSorted((a, b) => Number(a.type === 'number') - Number(b.type === 'number'))
           .map((picked) => (
-            <ChartTile key={picked.name} chart={picked} datasets={datasets} range={null} />
+            <div key={picked.name} className="flex min-w-0 flex-col gap-2">
+              <ChartTile chart={picked} datasets={datasets} range={null} />
+              <div className="self-end">
+                <RollupSqlButton query={picked.query} columns={picked.columns} rollup={name} />
+              </div>
+            </div>
           ))}
       </div>
     </>
