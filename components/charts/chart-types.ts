@@ -14,7 +14,7 @@ export const CHART_LOOKS: Record<Chart['type'], { label: string; icon: LucideIco
 export const CALCULATION_LABELS: Record<Calculation['op'], string> = {
   runningTotal: 'Running total',
   share: 'Share of total',
-  shareOfBucket: 'Share of its bucket',
+  shareOfBucket: 'Share of bucket',
   previous: 'Previous period',
   change: 'Change in %',
 };

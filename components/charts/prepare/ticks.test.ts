@@ -29,3 +29,9 @@ test.each([
 test('a stack reaches as far as its parts together, on each side of zero', () => {
   expect(ticks([10, 18, -7], ['n'])).toEqual([-10, 0, 10, 20, 30]);
 });
+
+test('stacked shares end at 100%, though their floats add up to a little more', () => {
+  const positions = [0.33, 0.56, 0.11];
+  const plot = { points: [{ positions }], series: positions.map(() => ({ axis: 0 })), isStacked: true };
+  expect(valueTicks(plot, 0).at(-1)).toBe(1);
+});

@@ -9,15 +9,17 @@ export function valueTicks({ points, series, isStacked }: SeriesPlot, axis: numb
     const own = positions.filter((_, index) => series[index]?.axis === axis).map((position) => position ?? 0);
     return isStacked ? [sumBy(own, (value) => Math.max(value, 0)), sumBy(own, (value) => Math.min(value, 0))] : own;
   });
-  const [low, high] = [Math.min(0, ...reached), Math.max(0, ...reached)];
+  const [low, high] = [withoutDust(Math.min(0, ...reached)), withoutDust(Math.max(0, ...reached))];
   if (low === high) return [0, 1];
 
   const least = high / MAX_STEPS - low / MAX_STEPS;
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 2.5, 5].find((multiple) => multiple * power >= least) ?? 10);
   const first = Math.floor(low / step);
-  // Rounding sheds the dust of binary fractions, as in 3 × 0.1.
-  return Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, index) =>
-    Number(((first + index) * step).toPrecision(12)),
-  );
+  return Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, index) => withoutDust((first + index) * step));
+}
+
+/** Binary fractions leave some, as in 3 × 0.1, or shares that add up to just over 1. */
+function withoutDust(value: number): number {
+  return Number(value.toPrecision(12));
 }
