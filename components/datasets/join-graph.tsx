@@ -11,7 +11,7 @@ import {
 } from '@xyflow/react';
 import { CircleAlert, Code, Plus, Table2, Trash2, TriangleAlert } from 'lucide-react';
 import { useEffect, useMemo, useRef, type FocusEvent, type ReactNode, type Ref } from 'react';
-import { place, type Shape } from '@/components/lineage/layout';
+import { place, type Placement, type Shape } from '@/components/lineage/layout';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
@@ -36,7 +36,6 @@ interface JoinGraphProps {
   known: DatasetCheck['nodes'];
   flagOf: (alias: string) => keyof typeof FLAGS | undefined;
   denial: string | null;
-  addButton: Ref<HTMLButtonElement>;
   onAdd: (from?: string) => void;
   /** By position: the source is 0. */
   onOpen: (index: number) => void;
@@ -149,7 +148,7 @@ function JoinLine({ data }: EdgeProps<JoinEdge>): ReactNode {
 const NODE_TYPES = { table: TableCard };
 const EDGE_TYPES = { join: JoinLine };
 
-export function JoinGraph(props: JoinGraphProps): ReactNode {
+export function JoinGraph({ addButton, ...props }: JoinGraphProps & { addButton: Ref<HTMLButtonElement> }): ReactNode {
   return (
     <ReactFlowProvider>
       <Card
@@ -160,7 +159,7 @@ export function JoinGraph(props: JoinGraphProps): ReactNode {
           <>
             <ZoomButtons />
             <Button
-              ref={props.addButton}
+              ref={addButton}
               size="sm"
               icon={Plus}
               disabledReason={addDenial(props)}
@@ -177,6 +176,11 @@ export function JoinGraph(props: JoinGraphProps): ReactNode {
   );
 }
 
+/** Takes the shape as JSON, so that only a different one moves the nodes. */
+function usePlacement(shape: string): Placement {
+  return useMemo(() => place(JSON.parse(shape) as Shape), [shape]);
+}
+
 function PlacedGraph(props: JoinGraphProps): ReactNode {
   const { draft, known, onOpen } = props;
   const all = nodesOf(draft);
@@ -191,7 +195,7 @@ function PlacedGraph(props: JoinGraphProps): ReactNode {
     nodeWidth: SIZE.width,
     gap: GAP,
   } satisfies Shape);
-  const placement = useMemo(() => place(JSON.parse(shape) as Shape), [shape]);
+  const placement = usePlacement(shape);
 
   const { fitView } = useReactFlow();
   const frame = useRef<HTMLDivElement>(null);

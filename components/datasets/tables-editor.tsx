@@ -23,7 +23,7 @@ export function TablesEditor({ onChange, ...graph }: TablesEditorProps): ReactNo
   const onApply = (next: Draft): void => {
     onChange(next);
     onClose();
-    // The button that opened the dialog goes with its node.
+    // The dialog gives the focus back to its opener, unless that went with the last node.
     if (opened?.isRemoval) setTimeout(() => addButton.current?.focus());
   };
   const dialog = { draft, known, onApply, onClose };
