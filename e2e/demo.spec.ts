@@ -47,6 +47,7 @@ const PAGES = [
   '/dashboards/demo-shop/edit',
   '/explore',
   '/import',
+  '/import?tab=log',
   '/datasets',
   '/datasets/demo-flights',
   '/configurator?charts=demo-flights-by-state',

@@ -16,7 +16,6 @@ export interface ServerConfig {
   logs: readonly SystemLog[];
   /** How long the system logs keep their rows. */
   logHours: number;
-  timezone: string;
   extraXml: string;
 }
 
@@ -37,7 +36,6 @@ export function serverXml(config: ServerConfig): string {
   ${element('listen_host', '127.0.0.1')}
   ${element('http_port', config.httpPort)}
   ${element('users_config', config.usersFile)}
-  ${element('timezone', config.timezone)}
   ${logs.join('\n  ')}
   ${config.extraXml}
 </clickhouse>

@@ -41,6 +41,8 @@ export async function startEmbedded(options: EmbeddedOptions): Promise<EmbeddedS
   const child = spawn(process.execPath, [LAUNCHER, dataDir, configFile], {
     stdio: ['pipe', 'ignore', 'pipe'],
     cwd: options.dir,
+    // `clickhouse local` ignores the zone in its configuration.
+    env: { ...process.env, TZ: options.timezone ?? 'UTC' },
     detached: true,
   });
   let errors = '';
@@ -68,12 +70,12 @@ export async function startEmbedded(options: EmbeddedOptions): Promise<EmbeddedS
 }
 
 async function writeConfig(options: EmbeddedOptions, httpPort: number): Promise<string> {
-  const { dir, users, logs = SYSTEM_LOGS, timezone = 'UTC', extraXml = '' } = options;
+  const { dir, users, logs = SYSTEM_LOGS, extraXml = '' } = options;
   const configFile = path.join(dir, 'config.xml');
   const usersFile = path.join(dir, 'users.xml');
   await mkdir(path.join(dir, 'data'), { recursive: true });
   await writeFile(usersFile, usersXml(users), { mode: 0o600 });
-  await writeFile(configFile, serverXml({ httpPort, usersFile, logs, logHours: 24, timezone, extraXml }));
+  await writeFile(configFile, serverXml({ httpPort, usersFile, logs, logHours: 24, extraXml }));
   return configFile;
 }
 
