@@ -129,13 +129,16 @@ describe('building', () => {
     expect((await world.runs()).flatMap(({ partitions }) => partitions)).toEqual(['1', '2', '3', '2']);
   });
 
-  test('a user with grants on the own database alone can build and drop', async () => {
+  test('a user with grants on the own database alone can build, redefine and drop', async () => {
     const world = await salesWorld(clickhouse);
     await world.configure({ url: clickhouse.address('builder'), ownDatabase: 'least_own' });
     await world.save();
     await world.refresh();
     await world.run('INSERT INTO $db.sales VALUES (2, 0, 100)');
     expect(await world.refresh()).toEqual(['2']);
+    await world.save({ spec: world.spec({}, sql`count()`) });
+    await world.refresh();
+    expect(await world.rows('SHOW TABLES FROM least_own')).toEqual([{ name: 'totals' }]);
     await dropManagedView(await world.view());
     expect(await world.rows('SHOW TABLES FROM least_own')).toEqual([]);
   });
@@ -194,6 +197,21 @@ describe('redefining and dropping', () => {
       { region: 'north', sum: '12' },
       { region: 'south', sum: '6' },
     ]);
+  });
+
+  test('a new spec takes over in a database that cannot exchange tables', async () => {
+    const world = await salesWorld(clickhouse);
+    const warehouse = await world.warehouse();
+    await warehouse.command(sql`CREATE DATABASE ${identifier(world.own)} ENGINE = Ordinary`, {
+      purpose: 'action',
+      requiredSettings: { allow_deprecated_database_ordinary: 1 },
+    });
+    for (const total of [sql`count()`, sql`sum(f.amount)`]) {
+      await world.save({ spec: world.spec({}, total) });
+      await world.refresh();
+    }
+    expect(await world.tableTotals()).toEqual(await world.sourceTotals());
+    expect(await world.ownTables()).toEqual(['totals']);
   });
 
   test('a swap after vouching is noticed, and a swap of a pack that was not vouched for is not', async () => {

@@ -152,7 +152,7 @@ async function byRows(request: SamplingRequest, sourceRows: number): Promise<Sam
  * The groups that there will be after `steps` more thirds, from those seen after each of three. New groups keep coming
  * at a steady rate where the source is sorted by them, and elsewhere ever more rarely, by a constant factor.
  */
-export function projectGroups([one, two, three]: [number, number, number], steps: number): number {
+function projectGroups([one, two, three]: [number, number, number], steps: number): number {
   const [earlier, later] = [two - one, three - two];
   const isSteady = earlier - later <= 2 * Math.sqrt(earlier + later);
   if (isSteady) return Math.round(three + (later === 0 ? 0 : ((earlier + later) / 2) * steps));
