@@ -114,7 +114,9 @@ async function readRollup(full: ResolvedQuery, plan: ReadPlan, options: AnswerOp
 }
 
 function failed(message: string): Reason {
-  return reason('rollup-failed', `The query on the rollup failed, so the source answered: ${message}`);
+  // What follows is the server's dump of the failed step.
+  const cause = message.replace(/: while executing [^]*/i, '.');
+  return reason('rollup-failed', `The query on the rollup failed, so the source answered: ${cause}`);
 }
 
 /** The statement is the key, so a range that has moved or another route is another entry. */

@@ -50,7 +50,7 @@ it('falls back to the source where a zone once had another offset', async () => 
   await t.rollup({ time: { field: 'at', grain: 'hour' }, measures: ['n'] });
   const answer = await t.expectAnswer(by('day', 'Asia/Singapore'), 'source', labelled('day', 'Asia/Singapore'));
   expect(answer.route.candidates[0]?.reasons).toMatchObject([
-    { code: 'rollup-failed', message: expect.stringContaining('lies across two days') },
+    { code: 'rollup-failed', message: expect.stringMatching(/lies across two days in Asia\/Singapore\.$/) },
   ]);
 });
 
