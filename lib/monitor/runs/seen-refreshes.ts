@@ -28,6 +28,8 @@ export interface KnownRefreshes {
 const SECOND = 1000;
 /** A failure is logged before its temporary table is dropped, and shown after. */
 const CLEAN_UP = 5 * SECOND;
+/** A refresh is dated when it falls due, and may then wait for a thread, which its duration leaves out. */
+const QUEUED = 30 * SECOND;
 
 /** A logged start is an end less a duration, each cut to the millisecond. */
 const ROUNDING = 2;
@@ -37,7 +39,7 @@ const endOf = ({ startedAt, durationMs }: Refresh): number => startedAt + (durat
 export function isTwin(seen: Refresh, logged: Refresh): boolean {
   if ((seen.status === 'succeeded') !== (logged.status === 'succeeded')) return false;
   if (seen.status === 'succeeded')
-    return logged.startedAt >= seen.startedAt - ROUNDING && logged.startedAt < endOf(seen) + SECOND;
+    return logged.startedAt >= seen.startedAt - ROUNDING && logged.startedAt < endOf(seen) + QUEUED;
   return endOf(logged) >= endOf(seen) - CLEAN_UP && endOf(logged) < endOf(seen) + SECOND;
 }
 
