@@ -102,9 +102,9 @@ describe('missing grants', () => {
     const { table, notices } = await read('events', 'bare');
     expect(table.kind).toBe('opaque');
     expect(notices.map(({ remedy }) => remedy)).toEqual([
-      'GRANT SELECT ON system.parts TO bare',
-      'GRANT SELECT ON system.mutations TO bare',
-      'GRANT SELECT ON system.row_policies TO bare',
+      'As a ClickHouse admin, run: GRANT SELECT ON system.parts TO bare',
+      'As a ClickHouse admin, run: GRANT SELECT ON system.mutations TO bare',
+      'As a ClickHouse admin, run: GRANT SELECT ON system.row_policies TO bare',
     ]);
   });
 

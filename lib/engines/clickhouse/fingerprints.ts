@@ -1,12 +1,12 @@
 import { isCodedError } from '@/lib/core/errors';
 import { shared } from '@/lib/core/shared';
 import type { TableRef } from '@/lib/sql/table-ref';
-import { display, identifier, sql, tableName } from '@/lib/sql/template';
 import type { LiveFingerprints } from '../fingerprint';
 import type { Notice } from '../snapshot';
 import type { Warehouse } from '../warehouse';
 import { assembleFingerprints } from './fingerprint-rows';
 import { fingerprintStatement, GUARDED_TABLES, type FingerprintRow, type GuardedTable } from './fingerprint-statement';
+import { grantRemedy } from './log-access';
 
 const DENIAL_LIFE_MS = 60_000;
 
@@ -99,6 +99,5 @@ const CONSEQUENCES: Record<GuardedTable, Omit<Notice, 'remedy'>> = {
 };
 
 function noticeOf(table: GuardedTable, username: string): Notice {
-  const grant = sql`GRANT SELECT ON ${tableName({ database: 'system', name: table })} TO ${identifier(username)}`;
-  return { ...CONSEQUENCES[table], remedy: display(grant) };
+  return { ...CONSEQUENCES[table], remedy: grantRemedy(table, username) };
 }

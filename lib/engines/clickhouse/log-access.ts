@@ -20,6 +20,14 @@ export function selectGrant(systemTable: string, username: string): string {
   return display(sql`GRANT SELECT ON system.${identifier(systemTable)} TO ${identifier(username)}`);
 }
 
+export function grantRemedy(systemTable: string, username: string): string {
+  return `As a ClickHouse admin, run: ${selectGrant(systemTable, username)}`;
+}
+
+export function errorRemedy(error: unknown): string {
+  return `See to the error, if it lasts: ${messageOf(error)}`;
+}
+
 /** A whole file for the server's config.d. */
 export function logConfig(log: LogName): string {
   return `<clickhouse><${log}><database>system</database><table>${log}</table></${log}></clickhouse>`;
@@ -41,9 +49,7 @@ export function logNotice(log: LogName, error: unknown, username: string, loss =
   });
   if (isMissingTable(error)) return notice('off', missingLogCause(log), `${ENABLE_LOG}: ${logConfig(log)}`);
   if (isCodedError(error, 'WAREHOUSE_DENIED')) {
-    const remedy = `As a ClickHouse admin, run: ${selectGrant(log, username)}`;
-    return notice('denied', `User "${username}" may not read system.${log}.`, remedy);
+    return notice('denied', `User "${username}" may not read system.${log}.`, grantRemedy(log, username));
   }
-  const remedy = `See to the error, if it lasts: ${messageOf(error)}`;
-  return notice('failed', `Reading system.${log} failed.`, remedy);
+  return notice('failed', `Reading system.${log} failed.`, errorRemedy(error));
 }

@@ -4,7 +4,7 @@ import { identifier, sql, type Sql } from '@/lib/sql/template';
 import type { RefreshStatus, Section, Server } from '../snapshot';
 import type { Warehouse } from '../warehouse';
 import { cleanServerError } from './errors';
-import { selectGrant } from './log-access';
+import { errorRemedy, grantRemedy } from './log-access';
 import { millis, readSection } from './section';
 
 const STATES: Readonly<Record<string, RefreshStatus['state']>> = {
@@ -42,9 +42,7 @@ export function readRefreshes(warehouse: Warehouse, server: Server): Promise<Sec
     return {
       code: `view-refreshes-${denied ? 'denied' : 'failed'}`,
       message: 'system.view_refreshes cannot be read, so the state of refreshable views is unknown.',
-      remedy: denied
-        ? selectGrant('view_refreshes', warehouse.username)
-        : `See to the server's error: ${error.message}`,
+      remedy: denied ? grantRemedy('view_refreshes', warehouse.username) : errorRemedy(error),
     };
   });
 }
