@@ -18,6 +18,8 @@ export interface PartEvents {
 export interface PartLog {
   /** It holds every event from then on, but for those of the last seconds. */
   completeFrom: number;
+  /** The time of its newest event, of any table. Later ones may be waiting to be written. */
+  writtenUntil: number;
   /** By table id. */
   events: ReadonlyMap<string, PartEvents[]>;
 }

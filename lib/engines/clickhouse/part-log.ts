@@ -28,11 +28,12 @@ export function readPartLog(warehouse: Warehouse, server: Server, request: PartL
   const name = sql`concat(database, '.', table)`;
   const key = byUuid ? sql`if(notEmpty(table_uuid), toString(table_uuid), ${name})` : name;
   const froms = request.tables.map(({ from }) => from);
-  const recent = Math.max(...froms);
+  // From the start of that second, since a part's own time cannot tell whether it was written before `from`.
+  const recent = Math.floor(Math.max(...froms) / 1000) * 1000;
   const backfilled = request.tables.filter(({ from }) => from < recent);
 
   const read = async (): Promise<PartLog> => {
-    const [rows, [first]] = await Promise.all([
+    const [rows, [edges]] = await Promise.all([
       warehouse.rows<PartEvents & { key: string }>(
         sql`
           WITH ${preciseMillis(sql`event_time_microseconds`)} AS time, startsWith(partition_id, 'patch-') AS is_patch,
@@ -50,8 +51,10 @@ export function readPartLog(warehouse: Warehouse, server: Server, request: PartL
           GROUP BY key, partitionId, kind, roundDown(time, ${param(unique([0, ...request.cuts]), 'Array(Float64)')})`,
         { purpose: 'scan' },
       ),
-      warehouse.rows<{ at: number }>(
-        sql`SELECT ${millis(sql`event_time`)} + 1000 AS at FROM system.part_log ORDER BY event_date, event_time LIMIT 1`,
+      warehouse.rows<{ first: number | null; last: number | null }>(
+        sql`SELECT (SELECT ${millis(sql`event_time`)} + 1000 FROM system.part_log ORDER BY event_date, event_time LIMIT 1) AS first,
+              (SELECT max(${preciseMillis(sql`event_time_microseconds`)}) FROM system.part_log
+               WHERE ${loggedSince(recent)}) AS last`,
         { purpose: 'scan' },
       ),
     ]);
@@ -59,7 +62,8 @@ export function readPartLog(warehouse: Warehouse, server: Server, request: PartL
     // The server's start is good to a second or two.
     const surelyKept = Math.max(server.startedAt - 2000, server.now - SHORTEST_RETENTION_MS);
     return {
-      completeFrom: Math.min(first?.at ?? Infinity, surelyKept),
+      completeFrom: Math.min(edges?.first ?? Infinity, surelyKept),
+      writtenUntil: edges?.last ?? 0,
       events: new Map(request.tables.map((table) => [tableId(table.table), byKey.get(keyOf(table)) ?? []])),
     };
   };

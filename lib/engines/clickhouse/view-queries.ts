@@ -3,57 +3,59 @@ import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { param, sql, type Sql } from '@/lib/sql/template';
 import type { Warehouse } from '../warehouse';
 import { loggedTable } from './logged-names';
-import { loggedSince, preciseMillis, unlessRefused } from './section';
+import { loggedSince, millis, preciseMillis, unlessRefused } from './section';
 
 const REFRESH_COMMENT = 'refresh of ';
-/** How long before the end of a refresh its query may have ended: the old table is dropped in between. */
-const TAIL_SECONDS = 8;
+const MINUTE = 60_000;
+/** How far from the reported end a query may have ended: a refresh waits for a thread before, and drops a table after. */
+const SLACK_MS = 30_000;
 
-export interface StartRequest {
-  view: TableRef;
-  of: 'creation' | 'refresh';
-  /** Cut to the second. */
-  at: number;
-  durationMs: number;
-}
+/** `at` is cut to the second. `notBefore` rules out an earlier refresh of that second. */
+export type StartRequest = { view: TableRef; at: number } & (
+  { of: 'creation' } | { of: 'refresh'; notBefore: number; durationMs: number }
+);
 
 /**
  * The exact time, by view id, of what other system tables give to the second. Null when query_log cannot be read.
- * Only the seconds in which those queries ended are read.
+ * Only the minutes in which those queries ended are read.
  */
 export async function readExactStarts(
   warehouse: Warehouse,
   requests: readonly StartRequest[],
 ): Promise<Map<string, number> | null> {
   if (requests.length === 0) return new Map();
-  const seconds = requests.flatMap(({ at, durationMs }) => {
-    const last = Math.floor((at + durationMs) / 1000) + 2;
-    return Array.from({ length: Math.min(TAIL_SECONDS, last - at / 1000 + 1) }, (_, i) => last - i);
+  const minutes = requests.flatMap((request) => {
+    const end = request.at + (request.of === 'refresh' ? request.durationMs : 0);
+    return [Math.max(request.at, end - SLACK_MS), end + SLACK_MS].map((time) => Math.floor(time / MINUTE) * 60);
   });
-  const rows = await readQueryLog<{ of: StartRequest['of']; names: string[]; at: number }>(
+  const rows = await readQueryLog<{ of: StartRequest['of']; names: string[]; at: number; endedAt: number }>(
     warehouse,
     sql`WITH startsWith(log_comment, ${param(REFRESH_COMMENT)}) AS is_refresh
         SELECT if(is_refresh, 'refresh', 'creation') AS of,
           if(is_refresh, [substring(log_comment, ${param(REFRESH_COMMENT.length + 1, 'UInt8')})], CAST(tables AS Array(String))) AS names,
-          ${preciseMillis(sql`query_start_time_microseconds`)} AS at
+          ${preciseMillis(sql`query_start_time_microseconds`)} AS at, ${millis(sql`event_time`)} AS endedAt
         FROM system.query_log
         WHERE ${loggedSince(Math.min(...requests.map(({ at }) => at)))} AND type = 'QueryFinish'
-          AND event_time IN (SELECT toDateTime(arrayJoin(${param(unique(seconds), 'Array(UInt32)')})))
+          AND toStartOfMinute(event_time) IN (SELECT toDateTime(arrayJoin(${param(unique(minutes), 'Array(UInt32)')})))
           AND (query_kind = 'Create' OR (query_kind = 'Insert' AND is_refresh))
         ORDER BY at`,
   );
   if (!rows) return null;
   const wanted = new Map(requests.map((request) => [tableId(request.view), request]));
   const starts = new Map<string, number>();
-  for (const { of, names, at } of rows) {
+  for (const { of, names, at, endedAt } of rows) {
     for (const id of names.map((name) => tableId(loggedTable(name)))) {
       const request = wanted.get(id);
-      // A creation begins just before the time that it leaves, and a refresh's query just after.
-      const from = (request?.at ?? 0) - (of === 'creation' ? 1000 : 0);
-      if (request?.of === of && at >= from && at < from + 2000) starts.set(id, at);
+      if (request?.of === of && endedAt >= request.at && couldBeginAt(request, at, starts.has(id))) starts.set(id, at);
     }
   }
   return starts;
+}
+
+/** A creation begins before the time that it leaves, and a refresh's query after: on a busy server, by seconds. */
+function couldBeginAt(request: StartRequest, at: number, hasEarlier: boolean): boolean {
+  if (request.of === 'creation') return at < request.at + 1000;
+  return at >= request.notBefore && (!hasEarlier || at < request.at + 1000 + request.durationMs);
 }
 
 /** Ids of the views whose last failure since `from` let its insert succeed: `materialized_views_ignore_errors`. */
@@ -73,7 +75,7 @@ function readQueryLog<Row>(warehouse: Warehouse, statement: Sql): Promise<Row[] 
   return unlessRefused(warehouse.rows<Row>(statement, { purpose: 'scan' }));
 }
 
-/** Makes the logs catch up now instead of in a few seconds. A user who may not do so loses only those seconds. */
-export async function flushLogs(warehouse: Warehouse): Promise<void> {
-  await unlessRefused(warehouse.command(sql`SYSTEM FLUSH LOGS`, { purpose: 'scan' }));
+/** Makes the logs catch up now instead of in a few seconds. False for a user who may not. */
+export async function flushLogs(warehouse: Warehouse): Promise<boolean> {
+  return (await unlessRefused(warehouse.command(sql`SYSTEM FLUSH LOGS`, { purpose: 'scan' }))) !== null;
 }

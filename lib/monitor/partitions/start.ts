@@ -7,6 +7,8 @@ import { LOG_OVERLAP_MS, SECOND_END, type Moment } from './change';
 export interface Start extends Moment {
   /** The time as the server reports it, cut to the second. Null if it reports none. */
   reported: number | null;
+  /** Tells apart two refreshes that began in one second. */
+  run?: string;
 }
 
 /** That of a view created empty, until its first run. */
@@ -20,7 +22,14 @@ export function startOf(view: CatalogView, snapshot: Snapshot, known: Start | un
   const second = (at: number): Start => ({ earliest: at, latest: at + SECOND_END, reported: at });
   if (view.kind !== 'refreshable') return known ?? second(view.definedAt);
   const status = snapshot.refreshes?.get(view.id);
-  if (status?.lastSuccessAt) return known?.reported === status.lastSuccessAt ? known : second(status.lastSuccessAt);
+  if (status?.lastSuccessAt) {
+    // A refresh that replaces the rows swaps another table in.
+    const run = `${status.lastSuccessDurationMs} ${view.target?.table?.uuid}`;
+    const start = { ...second(status.lastSuccessAt), run };
+    if (known?.reported !== start.reported) return start;
+    if (known.run === run) return known;
+    return known.latest + 1 <= start.latest ? { ...start, earliest: known.latest + 1 } : { ...known, run };
+  }
   // The server's start is good to a second or two.
   if (status && view.definedAt >= snapshot.startedAt - 2000 && (!known || isNever(known))) return NEVER;
   // A restart makes the server forget its runs, so there may have been more until then.
@@ -39,6 +48,9 @@ export function exactStartRequest(
   if (start.reported === null || view.kind === 'managed') return null;
   const durationMs = snapshot.refreshes?.get(view.id)?.lastSuccessDurationMs ?? 0;
   const isOld = lastScan?.start === start && start.reported + durationMs < lastScan.readAt - LOG_OVERLAP_MS;
-  const of = view.kind === 'refreshable' ? 'refresh' : 'creation';
-  return isOld ? null : { view: view.ref, of, at: start.reported, durationMs };
+  if (isOld) return null;
+  const request = { view: view.ref, at: start.reported };
+  return view.kind === 'refreshable'
+    ? { ...request, of: 'refresh', notBefore: start.earliest, durationMs }
+    : { ...request, of: 'creation' };
 }
