@@ -46,7 +46,12 @@ export async function watchedDatabase(
   const ref = (name = 'v') => ({ connection, id: `${connection}.${name}` });
   await run('CREATE DATABASE $', ...statements);
   const connect = () =>
-    saveConnection(connection, { url: clickhouse.address(user), databases: [connection], ...options });
+    saveConnection(connection, {
+      url: clickhouse.address(user),
+      databases: [connection],
+      allowWrites: true,
+      ...options,
+    });
   await connect();
 
   const partitions = async (name = 'v') => shorten((await api.views.partitions(ref(name))).partitions);
@@ -56,9 +61,9 @@ export async function watchedDatabase(
     ref,
     shorten,
     partitions,
-    /** Runs the statements, lets the logs catch up, and scans. */
+    /** Runs the statements and scans. Where writes are allowed, the scan flushes the logs instead of waiting for them. */
     async scan(...texts: (string | string[])[]) {
-      await run(...texts, 'SYSTEM FLUSH LOGS');
+      await run(...texts);
       return shorten(await api.views.scan({ connection }));
     },
     /** Makes the next scan a first one. */

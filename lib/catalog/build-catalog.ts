@@ -6,6 +6,7 @@ import { columnUse } from '@/lib/sql/columns';
 import { recentWindows } from '@/lib/sql/recent-window';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { analyse, qualify, targetOf } from './analyse-definition';
+import { partitionRule, type PartitionRule } from './partition-rule';
 import { scheduleOf } from './schedule';
 import { traceSources, type Trace, type TracedSource } from './trace-sources';
 import type { CatalogView, Relation, Schedule } from './view';
@@ -115,7 +116,7 @@ function resolve({ trace, create, ...outline }: Outline, schema: Schema): Catalo
     const absence = schema.visibility.covers(holder.database, holder.name) ? 'missing' : 'hidden';
     return { id: tableId(ref), ref, presence: table ? 'present' : absence, table };
   };
-  const use = create && columnFindings(outline.definition, create, trace, schema);
+  const use = create && columnFindings(outline, create, trace, schema);
   return {
     ...outline,
     id: tableId(outline.ref),
@@ -126,6 +127,7 @@ function resolve({ trace, create, ...outline }: Outline, schema: Schema): Catalo
       const followsKey = window && source.via === null && lookUp(holder)?.partitionColumns.includes(window.column);
       return { ...relation(ref, holder), ...source, windowSeconds: followsKey ? window.maxSeconds : null };
     }),
+    partitionRule: use?.partitionRule ?? null,
     externals: trace.externals,
     links: trace.links,
     missingColumns: use?.missing ?? [],
@@ -141,20 +143,30 @@ function resolve({ trace, create, ...outline }: Outline, schema: Schema): Catalo
 interface ColumnFindings {
   missing: CatalogView['missingColumns'];
   windows: ReturnType<typeof recentWindows>;
+  partitionRule: PartitionRule | null;
 }
 
-/** By definition: the findings for the columns that its sources last had. */
-const lastFindings = memoize('column-findings', (): { columns?: string; findings?: ColumnFindings } => ({}));
+/** By definition: the findings for its tables as they last were. */
+const lastFindings = memoize('column-findings', (): { tables?: string; findings?: ColumnFindings } => ({}));
 
-function columnFindings(text: string, create: CreateView, trace: Trace, schema: Schema): ColumnFindings {
+function columnFindings(
+  { definition, target }: Pick<Outline, 'definition' | 'target'>,
+  create: CreateView,
+  trace: Trace,
+  schema: Schema,
+): ColumnFindings {
   const columnsOf = (ref: TableRef): string[] | null => {
     const table = schema.tables.get(tableId(ref));
     // A table of files can have columns that it does not declare, such as the keys of Hive partitions.
     return table && table.storage !== 'opaque' ? table.columns : null;
   };
-  const columns = JSON.stringify(trace.sources.map(({ ref }) => columnsOf(ref)));
-  const last = lastFindings(text);
-  if (last.findings && last.columns === columns) return last.findings;
+  const [leading = null, written = null] = [trace.leading, target].map((ref) => ref && schema.tables.get(tableId(ref)));
+  const tables = JSON.stringify([
+    trace.sources.map(({ ref }) => columnsOf(ref)),
+    [leading, written].map((table) => table && [table.storage, table.partitionKey, [...table.columnTypes]]),
+  ]);
+  const last = lastFindings(definition);
+  if (last.findings && last.tables === tables) return last.findings;
   const catalog = { defaultDatabase: create.name.database ?? 'default', columnsOf };
   const findings = {
     missing: columnUse(create.query, catalog).missing.map(({ name, tables }) => ({
@@ -162,7 +174,8 @@ function columnFindings(text: string, create: CreateView, trace: Trace, schema: 
       table: tables.map(tableId).join(' or '),
     })),
     windows: create.refresh ? recentWindows(create.query, catalog) : [],
+    partitionRule: partitionRule(create, leading, written, catalog),
   };
-  Object.assign(last, { columns, findings });
+  Object.assign(last, { tables, findings });
   return findings;
 }

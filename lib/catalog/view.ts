@@ -1,5 +1,6 @@
 import type { TableInfo } from '@/lib/engines/snapshot';
 import type { TableRef } from '@/lib/sql/table-ref';
+import type { PartitionRule } from './partition-rule';
 
 export type SourceRole = 'trigger' | 'read' | 'lookup';
 
@@ -51,6 +52,8 @@ export interface CatalogView {
   /** The target belongs to the view, and has no life of its own. */
   ownsTarget: boolean;
   sources: Source[];
+  /** Null for a managed view, whose ledger tells. */
+  partitionRule: PartitionRule | null;
   /** Table functions that read outside the catalog. */
   externals: string[];
   /** Each step from a source to the view, through plain views and dictionaries. */

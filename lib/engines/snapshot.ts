@@ -1,3 +1,4 @@
+import type { Expression } from '@/lib/sql/ast';
 import type { TableRef } from '@/lib/sql/table-ref';
 
 // Every time here is in milliseconds since the epoch, by the warehouse's clock.
@@ -34,6 +35,10 @@ export interface TableInfo extends TableRef {
   definedAt: number;
   /** Null when they cannot be told. */
   columns: string[] | null;
+  /** By column name, as the server prints them. */
+  columnTypes: ReadonlyMap<string, string>;
+  /** Empty without one. Null when it cannot be read. */
+  partitionKey: readonly Expression[] | null;
   /** The columns that its partition key is computed from. */
   partitionColumns: string[];
   rows: number | null;
@@ -63,6 +68,7 @@ export interface Server {
   now: number;
   startedAt: number;
   version: string;
+  timeZone: string;
   /** Those that the user may see. */
   databases: readonly string[];
   /** The columns of the system tables that a scan reads, for those that exist and that the user may see. */

@@ -14,6 +14,7 @@ import { observe, type Observation } from './partitions/observe';
 import { sourceHistory } from './partitions/source-history';
 import { NEVER } from './partitions/start';
 import { followedSources, track } from './partitions/track';
+import { unloggedTimes } from './partitions/unlogged';
 import { remembered, type Evidence } from './read-evidence';
 import type { Findings, Memory, Profile, SeenTable, SeenView } from './scan-memory';
 
@@ -21,6 +22,8 @@ export interface Assessment {
   memory: Memory & { readAt: number };
   /** The time of the oldest change that the logs have yet to place before or after a view's start. */
   undecidedSince: number | null;
+  /** From then on, something may have happened that only the logs will show. */
+  unloggedSince: number | null;
 }
 
 /** From what a scan read and what the last one left, to what this one leaves. Pure. */
@@ -31,7 +34,8 @@ export function assess(evidence: Evidence, before: Memory): Assessment {
   const failedPushes = groupBy(evidence.failedPushes, ({ view }) => view);
   const targetLags = defaultTargetLags(views, (id) => evidence.managed.get(id)?.targetLagSeconds ?? null);
   const byId = new Map(views.map((view) => [view.id, view]));
-  let undecidedSince: number | null = null;
+  const undecided: number[] = [];
+  const unlogged: number[] = [];
 
   const seenViews = new Map<string, SeenView>();
   for (const view of views) {
@@ -40,7 +44,7 @@ export function assess(evidence: Evidence, before: Memory): Assessment {
     const profile = profileOf(view, evidence, targetLags.get(view.id) ?? 0);
     const tracking =
       view.kind === 'managed'
-        ? { start, base: start, tables: [], lacking: [], accepted: [] }
+        ? { start, base: start, tables: [], followedAt: 0, lacking: [], accepted: [] }
         : track({
             view,
             start,
@@ -52,9 +56,8 @@ export function assess(evidence: Evidence, before: Memory): Assessment {
           });
     const context: DiffContext = { view, tracking, observations, now: live.readAt, hasLogs };
     const diffs = view.kind === 'managed' ? vouchedDiffs(context, profile, evidence, before) : diffsOf(context);
-    for (const change of tracking.lacking.filter((change) => awaitsLogs(change, context))) {
-      undecidedSince = Math.min(change.latest, undecidedSince ?? Infinity);
-    }
+    for (const change of tracking.lacking) if (awaitsLogs(change, context)) undecided.push(change.latest);
+    unlogged.push(...unloggedTimes(context, evidence));
     seenViews.set(view.id, { profile, findings: findingsOf(context, diffs, evidence, byId), diffs, tracking });
   }
 
@@ -64,7 +67,15 @@ export function assess(evidence: Evidence, before: Memory): Assessment {
       observations.get(id)?.partitions ?? (tables.get(id)?.read === 'never' ? null : before.partitions.get(id));
     return seen ? [[id, seen] as const] : [];
   });
-  return { memory: { readAt: live.readAt, views: seenViews, tables, partitions: new Map(partitions) }, undecidedSince };
+  return {
+    memory: { readAt: live.readAt, views: seenViews, tables, partitions: new Map(partitions) },
+    undecidedSince: earliestOf(undecided),
+    unloggedSince: earliestOf(unlogged),
+  };
+}
+
+function earliestOf(times: readonly number[]): number | null {
+  return times.length === 0 ? null : times.reduce((a, b) => Math.min(a, b));
 }
 
 function observeSources(
@@ -135,7 +146,7 @@ function vouchedDiffs(
   });
 }
 
-function profileOf(view: CatalogView, { managed }: Evidence, defaultTargetLagSeconds: number): Profile {
+function profileOf(view: CatalogView, { managed, snapshot }: Evidence, defaultTargetLagSeconds: number): Profile {
   const { id, ref, uuid, kind, definition, ownsTarget, links, externals, append, upstream, downstream } = view;
   const ids = (relations: readonly { id: string }[]): string[] => relations.map((relation) => relation.id);
   return {
@@ -151,6 +162,8 @@ function profileOf(view: CatalogView, { managed }: Evidence, defaultTargetLagSec
     })),
     partitioned: kind === 'managed' ? ids(view.sources).slice(0, 1) : ids(followedSources(view)),
     whole: managed.get(id)?.definition.alignedSource === null,
+    partitionRule: view.partitionRule,
+    timeZone: snapshot.timeZone,
     schedule: view.schedule?.words ?? null,
     dependsOn: ids(view.dependsOn),
   };
@@ -182,7 +195,7 @@ function findingsOf(
     ...backlogsOf(diffs),
     blindTables: Object.fromEntries(blindTables),
     totalPartitions:
-      managed?.vouching.partitions.length ??
+      managed?.vouching.partitions.filter(({ state }) => state !== 'expired').length ??
       sumBy(followed, ({ id }) => observations.get(id)?.partitions.size ?? 0) + gone.length,
     caveats: caveatsOf(view, evidence),
     nextRunAt: managed ? managed.nextRunAt : status?.state === 'stopped' ? null : (status?.nextAt ?? null),

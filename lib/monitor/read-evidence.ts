@@ -74,15 +74,19 @@ export async function readEvidence(input: SurveyInput): Promise<Evidence> {
     const push = pushes.get(view.id);
     return push?.lastFailureAt && isFailing(view, push) ? [push.lastFailureAt] : [];
   });
-  const [partLog, mutations, failedPushes, tolerated] = await Promise.all([
+  const [partLog, failedPushes, tolerated] = await Promise.all([
     partitioned.length > 0 ? readPartLog(warehouse, snapshot, request) : null,
-    readMutations(
-      warehouse,
-      partitioned.filter((table) => hasNewMutation(table, memory, request)).map(({ table }) => table),
-    ),
     failedSince.length > 0 ? readFailedPushes(warehouse, Math.min(...failedSince) - LOG_OVERLAP_MS) : [],
     failingSince.length > 0 ? readToleratedFailures(warehouse, Math.min(...failingSince)) : new Set<string>(),
   ]);
+  // A mutation that emptied a partition shows in no part.
+  const wasRewritten = ({ table }: PartitionedTable): boolean =>
+    partLog?.ok === true && (partLog.value.events.get(tableId(table)) ?? []).some(({ kind }) => kind === 'rewrite');
+  const mutated = partitioned.filter((table) => wasRewritten(table) || hasNewMutation(table, memory, request));
+  const mutations = await readMutations(
+    warehouse,
+    mutated.map(({ table }) => table),
+  );
   const lacks = (log: string): boolean => notices.some(({ code }) => code.startsWith(log));
   return {
     ...catalog,
@@ -111,9 +115,9 @@ async function readStarts(
     return exactStartRequest(view, snapshot, start, known ? { start: known, readAt: memory.readAt ?? 0 } : null) ?? [];
   });
   const exact = await readExactStarts(warehouse, requests);
-  for (const { view, at: reported } of requests) {
-    const at = exact?.get(tableId(view));
-    if (at !== undefined) starts.set(tableId(view), { earliest: at, latest: at, reported });
+  for (const [id, start] of starts) {
+    const at = exact?.get(id);
+    if (at !== undefined) starts.set(id, { ...start, earliest: at, latest: at });
   }
   return { starts, exact: exact !== null };
 }

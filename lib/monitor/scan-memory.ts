@@ -1,3 +1,4 @@
+import type { PartitionRule } from '@/lib/catalog/partition-rule';
 import type { Link, SourceRole } from '@/lib/catalog/view';
 import type { Diff } from './partitions/diffs';
 import type { SeenPartition } from './partitions/observe';
@@ -22,6 +23,9 @@ export interface Profile {
   partitioned: string[];
   /** It treats its sources as one partition, listed under the first of `partitioned`. */
   whole: boolean;
+  partitionRule: PartitionRule | null;
+  /** The server's, in which the partitions' dates are given. */
+  timeZone: string;
   links: Link[];
   externals: string[];
   schedule: string | null;

@@ -21,8 +21,11 @@ export function isOverdue(
 }
 
 export function scanStateOf(connection: Connection, scan: Scan | null, now = new Date()): ScanState {
+  // A scan that somebody asked for is as good on a paused connection as on any other, until it is old.
+  const current = scan !== null && scan.error === null && !isOverdue(connection, scan, now);
   return scanStateSchema.parse({
-    status: statusOf(connection, scan, now),
+    status: statusOf(connection, scan, current),
+    current,
     lastAttemptAt: scan?.lastAttemptAt.toISOString() ?? null,
     lastSuccessAt: scan?.lastSuccessAt?.toISOString() ?? null,
     durationMs: scan?.durationMs ?? null,
@@ -32,10 +35,9 @@ export function scanStateOf(connection: Connection, scan: Scan | null, now = new
   });
 }
 
-function statusOf(connection: Connection, scan: Scan | null, now: Date): ScanState['status'] {
+function statusOf(connection: Connection, scan: Scan | null, current: boolean): ScanState['status'] {
   if (scan?.error) return 'failed';
-  // A scan that somebody asked for is as good on a paused connection as on any other, until it is old.
-  if (scan?.lastSuccessAt && !isOverdue(connection, scan, now)) return 'ok';
   if (connection.paused) return 'paused';
+  if (current) return 'ok';
   return scan?.lastSuccessAt ? 'overdue' : 'pending';
 }

@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { saveConnection } from '@/lib/connections/connections';
 import { shared } from '@/lib/core/shared';
 import { MAX_DEPTH } from '@/lib/sql/parser/cursor';
@@ -21,7 +21,10 @@ const SYSTEM_TABLES = [
 ];
 const selectOn = (tables: string[]) => tables.map((table) => `GRANT SELECT ON system.${table}`);
 const allBut = (table: string) => ({
-  grants: ['GRANT SHOW TABLES ON *.*', ...selectOn(SYSTEM_TABLES.filter((other) => other !== table))],
+  grants: [
+    'GRANT SHOW TABLES, SYSTEM FLUSH LOGS ON *.*',
+    ...selectOn(SYSTEM_TABLES.filter((other) => other !== table)),
+  ],
 });
 const VIEWS = [SOURCE, incremental('i'), refreshable('r')];
 const INSERT = 'INSERT INTO $.t VALUES (1, 100, 1)';
@@ -40,11 +43,13 @@ describe('with every log on', () => {
       ...Object.fromEntries(SYSTEM_TABLES.map((table) => [`no_${table}`, allBut(table)])),
     },
   });
+  // A log has no table until its first flush.
+  beforeAll(() => clickhouse.run('SYSTEM FLUSH LOGS'));
   const healths = async (connection: string) =>
     (await api.views.list({ connection })).views.map(({ health }) => health);
 
   test('a readonly = 1 user who may read no data monitors everything', async () => {
-    const db = await watchedDatabase(clickhouse, VIEWS, { user: 'reader', allowWrites: true });
+    const db = await watchedDatabase(clickhouse, VIEWS, { user: 'reader' });
     expect((await db.scan()).notices).toEqual([]);
     await db.scan(DELETE);
     expect([await db.unfresh('i'), await db.unfresh('r')]).toEqual([{ 't/2': 'suspect' }, { 't/2': 'changed' }]);
@@ -173,6 +178,16 @@ describe('with every log on', () => {
     expect(view.reason).toBe('Scans have stopped; 60 minutes ago it was fresh.');
   });
 
+  test('a pause shows at once, and the last scan stands until it is old', async () => {
+    const db = await watchedDatabase(clickhouse, VIEWS);
+    await db.scan();
+    await saveConnection(db.connection, { url: clickhouse.address(), paused: true });
+    expect(await db.view('r')).toMatchObject({ health: 'fresh', scan: { status: 'paused', current: true } });
+    vi.setSystemTime(Date.now() + 3_600_000);
+    const view = await db.view('r').finally(vi.useRealTimers);
+    expect(view).toMatchObject({ health: 'unknown', reason: 'Scans are paused; 60 minutes ago it was fresh.' });
+  });
+
   test('an unreachable warehouse shows its last known state, and recovers', async () => {
     const db = await watchedDatabase(clickhouse, VIEWS);
     const { lastSuccessAt } = await db.scan(INSERT);
@@ -196,7 +211,17 @@ describe('with every log on', () => {
 });
 
 describe('with every log off', () => {
-  const clickhouse = useClickHouse({ logs: [] });
+  const clickhouse = useClickHouse({ logs: [], timezone: 'Asia/Tokyo' });
+
+  test("a partition's date is the server's", async () => {
+    const db = await watchedDatabase(clickhouse, [
+      'CREATE TABLE $.t (at DateTime) ENGINE = MergeTree PARTITION BY toStartOfDay(at) ORDER BY at',
+      incremental('v', 'SELECT at FROM $.t'),
+    ]);
+    await db.scan("INSERT INTO $.t VALUES ('2024-05-17 03:00:00')");
+    const partitionId = String(Date.parse('2024-05-17T00:00:00+09:00') / 1000);
+    expect(await db.partitions()).toMatchObject([{ partitionId, date: '2024-05-17' }]);
+  });
 
   test('each log has a notice, and changes still show', async () => {
     const db = await watchedDatabase(clickhouse, VIEWS);

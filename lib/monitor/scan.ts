@@ -62,7 +62,7 @@ async function scan(connectionId: string, { memory, save }: HeldMemory, flush: b
   const began = performance.now();
   const connection = await getConnection(connectionId);
   const warehouse = await warehouseOf(connection);
-  if (flush) await flushLogs(warehouse);
+  const flushed = flush && (await flushLogs(warehouse));
   const result = await survey({
     warehouse,
     databases: connection.databases,
@@ -87,5 +87,5 @@ async function scan(connectionId: string, { memory, save }: HeldMemory, flush: b
       serverVersion: result.serverVersion,
     },
   });
-  return result;
+  return flushed ? { ...result, unloggedSince: null } : result;
 }

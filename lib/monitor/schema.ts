@@ -20,6 +20,7 @@ export const scanStateSchema = z.object({
   status: z
     .enum(['pending', 'ok', 'failed', 'overdue', 'paused'])
     .describe('pending: never scanned. failed: the last attempt failed. overdue, paused: scans have stopped'),
+  current: z.boolean().describe('The last scan succeeded, and is recent enough for its health to be shown'),
   lastAttemptAt: instant.nullable(),
   lastSuccessAt: instant.nullable().describe('The time of the state that is shown'),
   durationMs: z.number().nullable(),

@@ -47,7 +47,7 @@ export async function loadViews(connectionId: string): Promise<StoredViews> {
       healthSince: standing.healthSince,
       targetLagEdited: targetLags.has(profile.id),
     };
-    views.set(profile.id, scan.status === 'ok' ? view : asLastKnown(view, scan));
+    views.set(profile.id, scan.current ? view : asLastKnown(view, scan));
   }
   return { connection, scan, views, tables };
 }

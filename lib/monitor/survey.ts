@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Notice } from '@/lib/engines/snapshot';
 import { assess, type Assessment } from './assess';
+import { LOG_FLUSH_MS } from './partitions/change';
 import { readEvidence } from './read-evidence';
 import type { SurveyInput } from './survey-input';
 
-/** Together a little over the server's default interval between flushes. */
-const PAUSES_MS = [500, 1000, 1000, 2000, 2000, 2000];
+const FIRST_PAUSE_MS = 500;
+const LONGEST_PAUSE_MS = 2000;
 
 export interface Survey extends Assessment {
   notices: Notice[];
@@ -25,8 +26,9 @@ export async function survey(input: SurveyInput): Promise<Survey> {
 }
 
 /**
- * For somebody who waits for the answer: looks again while the logs have yet to place a change that the first look
- * found. Without logs, times are whole seconds, so it lets this one end: what happens next is then surely later.
+ * For somebody who waits for the answer: looks again, for as long as a flush can take, while the logs have yet to tell
+ * what happened before the first look. Without logs, times are whole seconds, so it lets this one end: what happens next
+ * is then surely later.
  */
 export async function surveyUntilSettled(look: () => Promise<Survey>): Promise<Survey> {
   let result = await look();
@@ -35,9 +37,11 @@ export async function surveyUntilSettled(look: () => Promise<Survey>): Promise<S
     await sleep(1000 - (readAt % 1000));
     return look();
   }
-  for (const pause of PAUSES_MS) {
-    if ((result.undecidedSince ?? Infinity) > readAt) break;
-    await sleep(pause);
+  const isOpen = (since: number | null): boolean => since !== null && since <= readAt;
+  for (let pause = FIRST_PAUSE_MS; isOpen(result.undecidedSince) || isOpen(result.unloggedSince); pause *= 1.5) {
+    const left = readAt + LOG_FLUSH_MS - result.memory.readAt;
+    if (left <= 0) break;
+    await sleep(Math.min(pause, LONGEST_PAUSE_MS, left));
     result = await look();
   }
   return result;

@@ -182,6 +182,55 @@ describe('the catalog', () => {
   });
 });
 
+describe('the target partition of a source partition', () => {
+  const DAILY = 'SELECT toDate(at) AS day, sum(v) AS total FROM $.t GROUP BY day';
+  // The view's query, its partition key, and whether the one plainly follows from the other.
+  const CASES: [string, string, boolean][] = [
+    [DAILY, 'day', true],
+    [DAILY, 'toYYYYMM(day)', true],
+    [DAILY, 'toStartOfYear(day)', true],
+    [DAILY, 'tuple()', true],
+    ['SELECT e.at AS moment FROM $.t AS e', 'toYYYYMMDD(moment)', true],
+    ['SELECT toStartOfHour(at) AS at FROM $.t GROUP BY ALL', 'toStartOfMonth(at)', true],
+    [DAILY, 'toMonday(day)', false],
+    [`${DAILY} ORDER BY total LIMIT 1`, 'day', false],
+    [`${DAILY} WITH ROLLUP`, 'day', false],
+    ['SELECT toDate(max(at)) AS day FROM $.t', 'day', false],
+    ["SELECT toDate(at, 'Asia/Tokyo') AS day FROM $.t", 'day', false],
+    ['SELECT toDate(at) AS day, sum(v) OVER () AS total FROM $.t', 'day', false],
+    ['SELECT toDate(at) AS day FROM $.t WHERE v IN (SELECT max(v) FROM $.t)', 'day', false],
+    ['SELECT v FROM $.t', 'v', false],
+  ];
+  let db: Watched;
+
+  beforeAll(async () => {
+    db = await watch(
+      'CREATE TABLE $.t (at DateTime, v Int64) ENGINE = MergeTree PARTITION BY toYYYYMMDD(at) ORDER BY at',
+      CASES.map(
+        ([select, key], i) =>
+          `CREATE MATERIALIZED VIEW $.v${i} ENGINE = MergeTree PARTITION BY ${key} ORDER BY tuple() AS ${select}`,
+      ),
+      "CREATE TABLE $.abroad (at DateTime('Pacific/Auckland')) ENGINE = MergeTree PARTITION BY toYYYYMMDD(at) ORDER BY at",
+      into('recast', 'abroad', 'SELECT at FROM $.t'),
+    );
+    await db.scan("INSERT INTO $.t VALUES ('2024-05-17 22:00:00', 1)");
+  });
+
+  test.each(CASES.map((row, i) => [...row, i] as const))('of %s by %s is known: %s', async (_, __, isKnown, i) => {
+    const written = await clickhouse.rows(
+      `SELECT DISTINCT partition_id AS id FROM system.parts WHERE database = '${db.connection}'
+       AND table = '${(await db.view(`v${i}`)).target?.slice(2)}'`,
+    );
+    expect(await db.partitions(`v${i}`)).toMatchObject([
+      { targetPartitions: isKnown ? written.map(({ id }) => id) : null },
+    ]);
+  });
+
+  test('is not known across a cast to another time zone', async () => {
+    expect(await db.partitions('recast')).toMatchObject([{ targetPartitions: null }]);
+  });
+});
+
 describe('a view that cannot work', () => {
   let db: Watched;
   const source = (name: string) => table(name, 'p UInt8, v Int64');
@@ -300,7 +349,9 @@ describe('lag', () => {
   });
 
   test('passes down a chain with its cause, and keeps its age through the refresh upstream', async () => {
-    const db = await watch(SOURCE, refreshable('up'), refreshable('down', 'SELECT sum(total) AS n FROM $.up'));
+    // Only rows in the same order make the same files, and threads may hand groups over in any.
+    const up = refreshable('up', `${TOTALS} ORDER BY p`);
+    const db = await watch(SOURCE, up, refreshable('down', 'SELECT sum(total) AS n FROM $.up'));
     await db.scan();
     await db.scan(INSERT);
     const [{ since }] = await db.partitions('up');

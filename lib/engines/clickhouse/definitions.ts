@@ -1,6 +1,7 @@
 import { groupBy, unique } from '@/lib/core/collections';
 import { memoize } from '@/lib/core/memoize';
 import { parseCreateTable, parseKeyList } from '@/lib/sql/parse';
+import { printType } from '@/lib/sql/print';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { param, sql } from '@/lib/sql/template';
 import { columnsOf } from '@/lib/sql/walk';
@@ -18,7 +19,7 @@ const FOREIGN_DATABASE_ENGINES = ['MySQL', 'PostgreSQL', 'SQLite', 'DataLakeCata
 export async function readServer(warehouse: Warehouse): Promise<Server> {
   const [row] = await warehouse.rows<Omit<Server, 'systemColumns'> & { columns: [string, string][] }>(
     sql`SELECT toFloat64(toUnixTimestamp64Milli(now64(3))) AS now, (toUnixTimestamp(now()) - uptime()) * 1e3 AS startedAt,
-          version() AS version, (SELECT groupArray(name) FROM system.databases) AS databases,
+          version() AS version, timezone() AS timeZone, (SELECT groupArray(name) FROM system.databases) AS databases,
           (SELECT groupArray([table, name]) FROM system.columns
            WHERE database = 'system' AND table IN ('view_refreshes', 'part_log')) AS columns`,
     SCAN,
@@ -110,8 +111,8 @@ function tableInfo({ database, name, engine, definedAt, rows, bytes, ...row }: T
     engine,
     storage: engine.endsWith('MergeTree') ? 'parts' : ROWLESS_ENGINES.has(engine) ? 'none' : 'opaque',
     definedAt,
-    columns: declaredColumns(row.text),
-    partitionColumns: keyColumns(row.partition_key),
+    ...declaredColumns(row.text),
+    ...partitioning(row.partition_key),
     rows,
     bytes,
     triggers: zipRefs(row.dependencies_database, row.dependencies_table).map(tableId),
@@ -119,12 +120,18 @@ function tableInfo({ database, name, engine, definedAt, rows, bytes, ...row }: T
 }
 
 // system.columns would list only those that the user has a grant on, and the others would pass for missing.
-const declaredColumns = memoize('declared-columns', (text): string[] | null => {
+const declaredColumns = memoize('declared-column-types', (text): Pick<TableInfo, 'columns' | 'columnTypes'> => {
   const parsed = parseCreateTable(text);
-  return parsed.ok && parsed.value.columns.length > 0 ? parsed.value.columns.map(({ name }) => name) : null;
+  const columns = parsed.ok ? parsed.value.columns : [];
+  return {
+    columns: columns.length > 0 ? columns.map(({ name }) => name) : null,
+    columnTypes: new Map(columns.flatMap(({ name, type }) => (type ? [[name, printType(type)]] : []))),
+  };
 });
 
-const keyColumns = memoize('key-columns', (text): string[] => {
+const partitioning = memoize('partition-keys', (text): Pick<TableInfo, 'partitionKey' | 'partitionColumns'> => {
   const parsed = parseKeyList(text);
-  return parsed.ok ? parsed.value.flatMap((key) => columnsOf(key).map(({ parts }) => parts.join('.'))) : [];
+  const partitionKey = parsed.ok ? parsed.value : null;
+  const columns = partitionKey?.flatMap((key) => columnsOf(key)) ?? [];
+  return { partitionKey, partitionColumns: columns.map(({ parts }) => parts.join('.')) };
 });

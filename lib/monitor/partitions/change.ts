@@ -2,7 +2,9 @@ import { describeChanges, type Change as FingerprintChange } from '@/lib/catalog
 
 // Every time here is in milliseconds since the epoch, by the warehouse's clock.
 
-/** ClickHouse flushes its logs every 7.5 seconds unless told otherwise. */
+/** ClickHouse flushes its logs every 7.5 seconds unless told otherwise, and takes a moment to write them. */
+export const LOG_FLUSH_MS = 8500;
+/** A change that no log has after this long is taken not to be coming. */
 export const LOG_DELAY_MS = 15_000;
 /** Each scan reads the logs again from this long before the last one, for servers that flush later still. */
 export const LOG_OVERLAP_MS = 60_000;

@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { useClickHouse } from '@/testing/clickhouse';
 import { api, incremental, refresh, refreshable, SETTINGS, SOURCE, watchedDatabase } from '@/testing/monitor';
 import { useStore } from '@/testing/store';
+import { scanConnection } from '../scan';
 
 const clickhouse = useClickHouse();
 useStore();
@@ -129,15 +130,15 @@ describe('a refreshable view', () => {
   });
 
   test('has a write from just before its refresh and lacks one from just after, with no flush of the logs', async () => {
-    const db = await watch(SOURCE, refreshable());
-    await db.scan();
-    await db.run(
+    const db = await watchedDatabase(clickhouse, [SOURCE, refreshable()], { allowWrites: false });
+    await db.run('SYSTEM FLUSH LOGS');
+    await scanConnection(db.connection);
+    await db.scan(
       'INSERT INTO $.t VALUES (1, 100, 1)',
       'ALTER TABLE $.t DROP PARTITION 3',
       refresh(),
       'INSERT INTO $.t VALUES (2, 100, 1)',
     );
-    await api.views.scan({ connection: db.connection });
     expect(await db.unfresh()).toEqual({ 't/2': 'changed' });
   });
 
@@ -173,12 +174,14 @@ describe('a refreshable view', () => {
     expect(await db.unfresh()).toEqual({ 't/2': 'changed' });
   });
 
+  // Named once, so that a midnight during the test opens no partition.
+  const TODAY = new Date().toISOString().slice(0, 10);
   const DAYS = [
     'CREATE TABLE $.t (day Date, v Int64) ENGINE = MergeTree PARTITION BY day ORDER BY v',
-    "INSERT INTO $.t VALUES (today(), 1), ('2020-03-04', 1)",
+    `INSERT INTO $.t VALUES ('${TODAY}', 1), ('2020-03-04', 1)`,
   ];
   const RECENT = 'SELECT day, sum(v) AS total FROM $.t WHERE day >= today() - 2 GROUP BY day';
-  const LATE_ROWS = "INSERT INTO $.t VALUES (today(), 2), ('2020-03-04', 2)";
+  const LATE_ROWS = `INSERT INTO $.t VALUES ('${TODAY}', 2), ('2020-03-04', 2)`;
 
   test('that appends a recent window clears only that window', async () => {
     const db = await watch(DAYS, refreshable('v', RECENT, 'APPEND'));
@@ -223,6 +226,23 @@ describe('an incremental view', () => {
     ]);
   });
 
+  test('takes a partition that a new TTL empties as intended', async () => {
+    const db = await watch(
+      'CREATE TABLE $.t (p UInt8, v Int64, at DateTime) ENGINE = MergeTree PARTITION BY p ORDER BY v',
+      incremental(),
+      "INSERT INTO $.t VALUES (1, 1, '2020-01-01')",
+    );
+    await db.scan();
+    await db.scan('ALTER TABLE $.t MODIFY TTL at + INTERVAL 1 DAY');
+    expect([await db.partitions(), (await db.view()).health]).toEqual([[], 'fresh']);
+  });
+
+  test('holds the rows of a partition that was moved away before the first scan', async () => {
+    const db = await watch(SOURCE[0], incremental(), SOURCE[1], 'CREATE TABLE $.archive AS $.t');
+    await db.scan('ALTER TABLE $.t MOVE PARTITION 2 TO TABLE $.archive');
+    expect(await db.unfresh()).toEqual({ 't/2': 'suspect' });
+  });
+
   test.each([
     ['a join', 'SELECT p, name FROM $.t JOIN $.names USING p'],
     ['a subquery', 'SELECT p FROM $.t WHERE p IN (SELECT p FROM $.names)'],
@@ -261,5 +281,28 @@ describe('an incremental view', () => {
     expect((await db.view()).health).toBe('stale');
     await db.scan('DROP VIEW $.v', incremental());
     expect((await db.view()).health).toBe('fresh');
+  });
+});
+
+describe('a scan right after a change, which may not flush the logs', () => {
+  const readOnly = (...statements: (string | string[])[]) =>
+    watchedDatabase(clickhouse, statements, { allowWrites: false });
+
+  test('sees a drop from just before it first looked', async () => {
+    const db = await readOnly(SOURCE, incremental('i'), refreshable('r'), 'SELECT sleep(1)', 'SYSTEM FLUSH LOGS');
+    await db.scan('ALTER TABLE $.t DROP PARTITION 2');
+    expect([await db.unfresh('i'), await db.unfresh('r')]).toEqual([{ 't/2': 'suspect' }, { 't/2': 'dropped' }]);
+  });
+
+  test('tells an attached partition from an insert, and sees an insert fail', async () => {
+    const db = await readOnly(SOURCE, STAGED, incremental('v', 'SELECT p, throwIf(v < 0) AS bad FROM $.t'));
+    await db.scan();
+    await db.scan('ALTER TABLE $.t ATTACH PARTITION 2 FROM $.staged');
+    expect(await db.unfresh()).toEqual({ 't/2': 'suspect' });
+    await expect(db.run('INSERT INTO $.t VALUES (3, 100, -1)')).rejects.toThrow('throwIf');
+    await db.scan();
+    expect((await db.view()).health).toBe('failing');
+    await db.scan('INSERT INTO $.t VALUES (1, 100, 1)');
+    expect((await db.view()).health).toBe('stale');
   });
 });

@@ -44,7 +44,9 @@ export function diffsOf(context: DiffContext): Diff[] {
 }
 
 export function awaitsLogs(change: Change, { tracking, now, hasLogs }: DiffContext): boolean {
-  return hasLogs && now - change.latest <= LOG_DELAY_MS && placeOf(change, tracking.start) === 'undecided';
+  const { start } = tracking;
+  const canBePlaced = hasLogs && start.reported !== null;
+  return canBePlaced && now - change.latest <= LOG_DELAY_MS && placeOf(change, start) === 'undecided';
 }
 
 function diffOf(changes: readonly Change[], source: FollowedSource, context: DiffContext): Diff | null {

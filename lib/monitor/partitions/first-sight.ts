@@ -31,6 +31,19 @@ export function changesSince(source: SourceHistory, from: number): Change[] {
   });
 }
 
+/** Those that were written since `from` and are gone with no entry in the log, as after MOVE PARTITION TO TABLE. */
+export function vanishedPartitions({ id, live, log }: SourceHistory, from: number): Change[] {
+  if (live.expiresRows || live.foldsRows) return [];
+  return [...(log?.events ?? [])].flatMap(([partitionId, events]) => {
+    const ofRows = events.filter(({ kind }) => kind !== 'other');
+    const writtenAt = Math.max(...ofRows.map(({ lastAt }) => lastAt));
+    if (live.partitions.has(partitionId) || writtenAt < from || ofRows.some(({ kind }) => kind !== 'insert')) return [];
+    const times = { earliest: writtenAt + 1, latest: live.readAt, since: live.readAt };
+    const unknown = { block: 0, opens: false, rowsBefore: null, span: null };
+    return { table: id, partitionId, kind: 'removal', evidence: 'parts', ...times, ...unknown };
+  });
+}
+
 /** A view that has never run lacks every partition. */
 export function everyPartition(source: SourceHistory, since: number): Change[] {
   const moment = { earliest: since, latest: source.live.readAt };

@@ -1,6 +1,8 @@
 import { WHOLE } from '@/lib/catalog/ledger';
+import { targetPartitionOf } from '@/lib/catalog/partition-rule';
 import { getConnection } from '@/lib/connections/connections';
 import { store } from '@/lib/store/store';
+import { DAY } from '../logs/buckets';
 import { loadPartitions } from '../memory-store';
 import type { SeenView } from '../scan-memory';
 import { loadScan, scanStateOf } from '../scan-state';
@@ -19,8 +21,9 @@ export async function listPartitions(connectionId: string, viewId: string): Prom
   })) as Omit<SeenView, 'tracking'> | null;
   if (!view) throw viewNotFound(connectionId, viewId);
   const { profile, findings } = view;
-  const outage = scan.status === 'ok' ? null : 'It was fresh at the last scan, but the warehouse is not being scanned';
+  const outage = scan.current ? null : 'It was fresh at the last scan, but the warehouse is not being scanned';
 
+  const days = dayFormat(profile.timeZone);
   const partitions: PartitionDiff[] = [];
   for (const table of profile.partitioned) {
     const seen = profile.whole ? new Map<string, SeenPartition>() : await loadPartitions(connectionId, table);
@@ -30,25 +33,37 @@ export async function listPartitions(connectionId: string, viewId: string): Prom
       const now = seen.get(partitionId);
       const diff: Diff | undefined = diffs.get(partitionId);
       const rowsNow = now?.fingerprint.rows ?? (profile.whole ? null : 0);
+      const affected = diff?.pack ?? targetPartitionOf(profile.partitionRule, table, partitionId);
       partitions.push({
         table,
         partitionId,
         state: diff?.state ?? (blind === null ? 'fresh' : 'unknown'),
-        date: dateOf(partitionId, now?.span?.[0] ?? diff?.firstTime ?? null),
+        date: dateOf(partitionId, now?.span?.[0] ?? diff?.firstTime ?? null, days),
         rowsThen: diff ? diff.rowsThen : blind === null ? rowsNow : null,
         rowsNow,
         since: instant(diff?.since ?? null),
         reason: diff?.reason ?? blind,
-        targetPartitions: diff?.pack === undefined ? null : [diff.pack],
+        targetPartitions: affected === null ? null : [affected],
       });
     }
   }
   return partitions;
 }
 
+/** Swedish writes dates as YYYY-MM-DD. ClickHouse takes a few zone names that Node does not. */
+function dayFormat(timeZone: string): Intl.DateTimeFormat {
+  try {
+    return new Intl.DateTimeFormat('sv', { timeZone });
+  } catch {
+    return new Intl.DateTimeFormat('sv', { timeZone: 'UTC' });
+  }
+}
+
 /** An id such as 20240131 or 202401 names the day in the table's own zone, which the time of its first row does not. */
-function dateOf(partitionId: string, firstTime: number | null): string | null {
+function dateOf(partitionId: string, firstTime: number | null, days: Intl.DateTimeFormat): string | null {
   const [, year, month, day = '01'] = /^((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?$/.exec(partitionId) ?? [];
   if (year !== undefined && month !== undefined) return `${year}-${month}-${day}`;
-  return instant(firstTime)?.slice(0, 10) ?? null;
+  if (firstTime === null) return null;
+  // A date is given as its UTC midnight.
+  return firstTime % DAY === 0 ? instant(firstTime).slice(0, 10) : days.format(firstTime);
 }

@@ -1,12 +1,11 @@
 import type { CatalogView, Source } from '@/lib/catalog/view';
 import { tableId } from '@/lib/sql/table-ref';
+import { DAY } from '../logs/buckets';
 import { LOG_OVERLAP_MS, mergeChanges, partitionKey, placeOf, type Change } from './change';
-import { changesSince, everyPartition } from './first-sight';
+import { changesSince, everyPartition, vanishedPartitions } from './first-sight';
 import type { Observation } from './observe';
 import { checkAgainstLog } from './source-history';
 import { isNever, type Start } from './start';
-
-const DAY = 86_400_000;
 
 /** What one scan hands to the next about a view. */
 export interface Tracking {
@@ -15,6 +14,8 @@ export interface Tracking {
   base: Start;
   /** Ids of the tables that have been followed for it. */
   tables: string[];
+  /** When the last of them was first followed. Of the time before, only part_log shows a dropped partition. */
+  followedAt: number;
   /** Source changes that it lacks, or may lack. */
   lacking: Change[];
   /** When partitions were accepted, for as long as the logs may report their changes again. */
@@ -78,7 +79,10 @@ export function track(input: TrackingInput): Tracking {
   });
 
   const isFollowed = (id: string): boolean => observations.has(id) || (known?.tables.includes(id) ?? false);
-  return { start, base, tables: sources.map(({ id }) => id).filter(isFollowed), lacking, accepted };
+  const tables = sources.map(({ id }) => id).filter(isFollowed);
+  const newcomer = tables.find((id) => !known?.tables.includes(id));
+  const followedAt = observations.get(newcomer ?? '')?.source.live.readAt ?? known?.followedAt ?? 0;
+  return { start, base, tables, followedAt, lacking, accepted };
 }
 
 /** Two runs can begin in one second, which is all that the server reports of them. */
@@ -93,10 +97,12 @@ function newChanges(input: TrackingInput, { source, seen, logged }: Observation,
     if (isNever(start)) return everyPartition(source, view.definedAt);
     // A table that a changed definition brought in matters to an incremental view from that change on.
     const from = known && view.kind === 'incremental' ? Math.max(start.earliest, view.definedAt) : start.earliest;
-    return [...changesSince(source, from), ...logged, ...failed].filter(({ latest }) => latest >= from);
+    // Rows that came and went leave a refreshable view as it should be, and stay in an incremental one.
+    const vanished = view.kind === 'incremental' ? vanishedPartitions(source, from) : [];
+    return [...changesSince(source, from), ...vanished, ...logged, ...failed].filter(({ latest }) => latest >= from);
   }
   // With a run since the last scan, the rows which that scan counted are not those that the view was built from.
-  const ranSince = view.kind === 'refreshable' && start.reported !== known.start.reported;
+  const ranSince = view.kind === 'refreshable' && !isSameRun(known.start, start);
   const origin = origins.get(source.id);
   return [
     ...seen.map((change) => ({ ...change, origin, rowsBefore: ranSince ? null : change.rowsBefore })),
