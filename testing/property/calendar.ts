@@ -1,5 +1,5 @@
 import type { Random } from './random';
-import type { Grain } from './vocabulary';
+import { GRAINS, type Grain, type Time } from './vocabulary';
 
 export const HOUR = 3600;
 export const DAY = 24 * HOUR;
@@ -56,12 +56,15 @@ export function generatePeriod(random: Random, [zone, at]: (typeof TURNS)[number
 /** The end of a range at an instant, or at the start of the bucket that holds it. */
 export function boundAt(instant: number, zone: string, grain?: Grain): string {
   const clock = clockAt(instant, zone);
-  const date = new Date(clock.slice(0, 10));
-  // The contract does not say which is meant of a time that the clocks show twice.
-  const repeats = [-HOUR, -HOUR / 2, HOUR / 2, HOUR].some((shift) => clockAt(instant + shift, zone) === clock);
-  if (grain === 'hour' || (repeats && (!grain || grain === 'minute'))) return `${clock.slice(0, 13)}:00:00`;
-  if (!grain) return clock;
-  if (grain === 'minute') return `${clock.slice(0, 16)}:00`;
+  const day = clock.slice(0, 10);
+  if (!grain || grain === 'minute' || grain === 'hour') {
+    // The contract says neither where a Date lies whose midnight is skipped, nor which is meant of a repeated time.
+    if (clock.startsWith(`${day} 01`) && !clockAt(instant - HOUR, zone).startsWith(day)) return day;
+    const repeats = [-HOUR, -HOUR / 2, HOUR / 2, HOUR].some((shift) => clockAt(instant + shift, zone) === clock);
+    if (repeats || grain === 'hour') return `${clock.slice(0, 13)}:00:00`;
+    return grain ? `${clock.slice(0, 16)}:00` : clock;
+  }
+  const date = new Date(day);
   if (grain === 'week') date.setUTCDate(date.getUTCDate() - ((date.getUTCDay() + 6) % 7));
   else if (grain !== 'day') {
     const months = { month: 1, quarter: 3, year: 12 }[grain];
@@ -69,5 +72,7 @@ export function boundAt(instant: number, zone: string, grain?: Grain): string {
   }
   return date.toISOString().slice(0, 10);
 }
+
+export const grainsOf = ({ isDate }: Time) => GRAINS.slice(isDate ? GRAINS.indexOf('day') : 0);
 
 export const daysSince = (instant: number) => Math.floor((Date.now() / 1000 - instant) / DAY);

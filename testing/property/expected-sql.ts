@@ -41,6 +41,7 @@ function range({ from, to, last }: NonNullable<Query['time']>, zone: string): st
 /** In a type that holds every value of its kind and any sum of them. */
 function widened(sql: string, kind: Kind): string {
   if (kind === 'integer' || kind === 'decimal') return `toDecimal256(${sql}, 10)`;
+  if (kind === 'boolean') return `toUInt8(toBool(${sql}))`;
   return kind === 'float' ? `toFloat64(${sql})` : kind === 'array' ? sql : `toString(${sql})`;
 }
 
@@ -132,6 +133,7 @@ export function expectedSql(dataset: Dataset, query: Query): string {
     ),
     `LIMIT ${query.limit ?? 10_000} OFFSET ${query.offset ?? 0}`,
     // Without the optimisations that the product leans on, a fault in one cannot hide on both sides.
-    'SETTINGS join_use_nulls = 1, use_query_condition_cache = 0, query_plan_enable_optimizations = 0',
+    'SETTINGS join_use_nulls = 1, use_query_condition_cache = 0, query_plan_enable_optimizations = 0,',
+    '  compile_expressions = 0, compile_aggregate_expressions = 0, compile_sort_description = 0',
   ].join('\n');
 }

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { apiAs } from '../api';
 import type { testClickHouse } from '../clickhouse-server';
 import { firstDifference } from './compare';
@@ -5,7 +6,7 @@ import { definitionOf } from './datasets';
 import { expectedSql } from './expected-sql';
 import { simplerThan } from './queries';
 import type { Case } from './tally';
-import type { Dataset, Query } from './vocabulary';
+import type { Dataset, Query, Rollup } from './vocabulary';
 import type { Step, World } from './world';
 
 type ClickHouse = ReturnType<typeof testClickHouse>;
@@ -17,6 +18,9 @@ const AS_TEXT = {
   output_format_json_quote_64bit_integers: '1',
   output_format_json_quote_decimals: '1',
 };
+
+/** The one failure that is meant: a rollup's hour that a half-hour change of clocks has put across two buckets. */
+const STRADDLING = 'lies across two';
 
 const api = apiAs();
 
@@ -30,7 +34,9 @@ async function judge(clickhouse: ClickHouse, name: string, dataset: Dataset, que
   const asked = `Query: ${JSON.stringify(query)}\nExpected SQL:\n${sql}`;
   if (answer instanceof Error) return { fault: `The query was refused: ${answer.message}\n${asked}` };
   const { sql: answeredSql, ...route } = answer.route;
-  const failure = route.candidates.flatMap(({ reasons }) => reasons).find(({ code }) => code === 'rollup-failed');
+  const failure = route.candidates
+    .flatMap(({ reasons }) => reasons)
+    .find(({ code, message }) => code === 'rollup-failed' && !message.includes(STRADDLING));
   const fault = failure?.message ?? firstDifference(dataset, query, answer.rows, expected);
   if (fault) return { fault: `${fault}\n${asked}\nRoute: ${JSON.stringify(route)}\nAnswered by:\n${answeredSql}` };
   return { route, expected };
@@ -56,7 +62,7 @@ function describe(step: Step): string[] {
     case 'refresh':
       return [`-- refresh ${step.name}`];
     case 'ask':
-      return [`-- ${step.queries.length} queries`];
+      return [`-- ${step.queries.length} queries`, ...step.refreshing.map((name) => `--   while refreshing ${name}`)];
   }
 }
 
@@ -64,16 +70,34 @@ function describe(step: Step): string[] {
 export async function play(clickhouse: ClickHouse, { name, steps }: World): Promise<Case[]> {
   const cases: Case[] = [];
   const earlier = new Map<Query, string>();
+  const saved = new Map<string, Rollup>();
+  const built = new Map<string | null, Rollup | undefined>();
 
-  async function ask({ dataset, queries, after }: Extract<Step, { do: 'ask' }>) {
+  async function ask({ dataset, queries, after, refreshing }: Extract<Step, { do: 'ask' }>) {
     const judged = (query: Query) => judge(clickhouse, name, dataset, query);
-    for (const [i, { fault, route, expected }] of (await Promise.all(queries.map(judged))).entries()) {
+    // During a refresh they go one at a time, to fall in different phases of it.
+    const limit = pLimit(refreshing.length > 0 ? 1 : queries.length);
+    const [verdicts] = await Promise.all([
+      Promise.all(queries.map((query) => limit(judged, query))),
+      ...refreshing.map((rollup) => take({ do: 'refresh', name: rollup })),
+    ]);
+    for (const [i, { fault, route, expected }] of verdicts.entries()) {
       const query = queries[i]!;
       if (fault !== undefined) throw new Error(await shrink(query, fault, async (form) => (await judged(form)).fault));
       const text = JSON.stringify(expected);
       const outdated = (earlier.get(query) ?? text) !== text;
       earlier.set(query, text);
-      cases.push({ dataset, query, after, route: route.kind, cached: route.cached, rows: expected.length, outdated });
+      const { kind, rollup, cached } = route;
+      cases.push({
+        dataset,
+        query,
+        after,
+        route: kind,
+        rollup: built.get(rollup),
+        cached,
+        rows: expected.length,
+        outdated,
+      });
     }
   }
 
@@ -84,8 +108,10 @@ export async function play(clickhouse: ClickHouse, { name, steps }: World): Prom
       case 'save dataset':
         return api.datasets.save({ name, connection: CONNECTION, ...definitionOf(step.dataset) });
       case 'save rollup':
+        saved.set(step.rollup.name, step.rollup);
         return api.rollups.save({ ...step.rollup, dataset: name, refresh: { mode: 'manual' } });
       case 'refresh':
+        built.set(step.name, saved.get(step.name));
         return api.rollups.refresh({ name: step.name, wait: true });
       case 'ask':
         return ask(step);
@@ -100,8 +126,8 @@ export async function play(clickhouse: ClickHouse, { name, steps }: World): Prom
     }
   } finally {
     // Thousands of parts left behind would slow every later world.
-    for (const rollup of (await api.rollups.list({ dataset: name })).rollups)
-      await api.rollups.remove({ name: rollup.name });
+    const { rollups } = await api.rollups.list({ dataset: name });
+    for (const rollup of rollups) await api.rollups.remove({ name: rollup.name });
     await clickhouse.run(`DROP DATABASE IF EXISTS ${name} SYNC`);
   }
   return cases;

@@ -1,44 +1,14 @@
-import { boundAt, DAY, daysSince, ZONES, type Period } from './calendar';
-import { BROAD, generateFilter, lookalike, narrowed } from './filters';
+import { boundAt, DAY, daysSince, grainsOf, ZONES, type Period } from './calendar';
+import { generateFilter, lookalike, narrowed } from './filters';
 import { keysOf, type Random } from './random';
-import { GRAINS, type Dataset, type Filter, type Grain, type Query, type Rollup } from './vocabulary';
+import { GRAINS, OPERATORS, type Dataset, type Filter, type Grain, type Query, type Rollup } from './vocabulary';
 
-const grainsOf = (dataset: Dataset, field: string) => GRAINS.slice(dataset.times[field]!.isDate ? 2 : 0);
+const THRESHOLDS = ['gt', 'gte', 'lt', 'lte', 'ne'] as const;
 
 function nestedIn(grain: Grain): readonly Grain[] {
   return grain === 'week'
     ? ['week']
     : GRAINS.slice(GRAINS.indexOf(grain)).filter((to) => to !== 'week' || grain !== 'month');
-}
-
-const isStorable = ({ measures }: Dataset, name: string) =>
-  !/Distinct|quantile|emails/.test(JSON.stringify(measures[name]!.definition));
-
-export function generateRollup(random: Random, dataset: Dataset, name: string): Rollup {
-  const dimensions = random.some(keysOf(dataset.dimensions), 1, 5);
-  const field = random.chance(0.8) ? 'at' : 'shipped';
-  const grains = grainsOf(dataset, field);
-  const grain = random.pick(random.chance(0.6) ? grains.slice(0, -4) : grains);
-  const filtered = random.chance(0.4)
-    ? [random.pick(random.chance(0.8) ? dimensions : keysOf(dataset.dimensions))]
-    : [];
-  return {
-    name,
-    dimensions,
-    ...(random.chance(0.9) && { time: { field, grain, ...(random.chance(0.2) && { timezone: random.pick(ZONES) }) } }),
-    measures: random.some(
-      keysOf(dataset.measures).filter((name) => isStorable(dataset, name)),
-      5,
-      12,
-    ),
-    filters: filtered.map((by) =>
-      generateFilter(random, by, dataset.dimensions[by]!, [
-        ...BROAD,
-        ...(random.chance(0.5) ? (['gt', 'lt'] as const) : []),
-      ]),
-    ),
-    priority: random.int(0, 1),
-  };
 }
 
 function generateRange(random: Random, period: Period, zone: string, grain: Grain) {
@@ -72,7 +42,7 @@ function generateTime(
   const { field, grain: stored, timezone: home } = rollup.time ?? { field: 'at', grain: 'day' };
   const travels = random.chance(strays ? 0.5 : { minute: 0.5, hour: 0.25 }[stored as 'hour'] || 0);
   const timezone = travels ? random.pick(ZONES) : home;
-  const grain = random.pick(strays ? grainsOf(dataset, field) : [stored, ...nestedIn(stored)]);
+  const grain = random.pick(strays ? grainsOf(dataset.times[field]!) : [stored, ...nestedIn(stored)]);
   return {
     field,
     ...(random.chance(0.75) && { grain }),
@@ -93,7 +63,7 @@ function generateFilters(random: Random, dataset: Dataset, rollup: Rollup, stray
 
 /** Mostly one that the rollup covers. The others stray from it in one respect, which tempts a wrong match. */
 export function generateQuery(random: Random, dataset: Dataset, period: Period, rollup: Rollup): Query {
-  const stray = random.chance(0.14) && random.pick(['time', 'time', 'filters', 'filters', 'dimensions', 'measures']);
+  const stray = random.chance(0.12) && random.pick(['time', 'time', 'filters', 'filters', 'dimensions', 'measures']);
   const dimensions = random.some(stray === 'dimensions' ? keysOf(dataset.dimensions) : rollup.dimensions, 0, 2);
   const measures = random.some(stray === 'measures' ? keysOf(dataset.measures) : rollup.measures, 1, 5);
   const time = generateTime(random, dataset, period, rollup, stray === 'time');
@@ -106,7 +76,9 @@ export function generateQuery(random: Random, dataset: Dataset, period: Period, 
     measures,
     filters: [
       ...generateFilters(random, dataset, rollup, stray === 'filters'),
-      ...having.map((name) => generateFilter(random, name, dataset.measures[name]!)),
+      ...having.map((name) =>
+        generateFilter(random, name, dataset.measures[name]!, random.chance(0.8) ? THRESHOLDS : OPERATORS),
+      ),
     ],
     orderBy: random.some(sortable, 0, 2).map((field) => ({ field, direction: random.pick(['asc', 'desc']) })),
     ...(random.chance(0.2) && { limit: random.int(1, 12) }),

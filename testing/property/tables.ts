@@ -167,6 +167,11 @@ export function generateTables(random: Random, db: string, time: TimeType, layou
     return `INSERT INTO ${facts} SELECT ${id}, ${++version} AS version, 1, ${values.join(', ')} FROM ${numbers}`;
   }
 
+  /** Appends the values that the user's own encoding table lacks. */
+  const encodeEmails = () => `INSERT INTO ${db}.emails
+    SELECT email, (SELECT count() FROM ${db}.emails) + row_number() OVER (ORDER BY email DESC) - 1
+    FROM (SELECT DISTINCT email FROM ${facts} WHERE email IS NOT NULL AND email NOT IN (SELECT email FROM ${db}.emails))`;
+
   const create = [
     `CREATE DATABASE ${db}`,
     `CREATE TABLE ${facts} (id UInt32, version UInt32, sign Int8, at ${timeType}, shipped Nullable(DateTime),
@@ -183,6 +188,8 @@ export function generateTables(random: Random, db: string, time: TimeType, layou
     `CREATE TABLE ${db}.products ENGINE = MergeTree ORDER BY code AS
       SELECT ${oneOf(WORDS).replace('#', 'intDiv(number, 2)')} AS code, number % 2 = 0 AS paid,
         ${oneOf(KINDS.slice(0, 3)).replace('#', 'number')} AS category FROM numbers(11)`,
+    `CREATE TABLE ${db}.emails (email String, id UInt32) ENGINE = MergeTree ORDER BY email`,
+    encodeEmails(),
   ];
 
   return {
@@ -193,6 +200,9 @@ export function generateTables(random: Random, db: string, time: TimeType, layou
     shopsFold,
     create,
     insert,
+    encodeEmails,
+    /** ClickHouse lists no dates for parts that are keyed by an integer or a Date32. */
+    hasDatedPartitions: !time.isEpoch && timeType !== 'Date32' && !layout.isWhole && layout.partition !== 'id',
     timeAt,
     nextVersion: () => ++version,
     /** The partition that holds an instant, or some of its rows. */

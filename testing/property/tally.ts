@@ -1,4 +1,4 @@
-import type { Dataset, Query } from './vocabulary';
+import type { Dataset, Query, Rollup } from './vocabulary';
 
 /** One compared query. */
 export interface Case {
@@ -7,6 +7,8 @@ export interface Case {
   /** The kind of change that came last. */
   after: string;
   route: 'rollup' | 'hybrid' | 'source';
+  /** As it was last built. */
+  rollup: Rollup | undefined;
   cached: boolean;
   rows: number;
   /** It was asked before, and the right answer was another then. */
@@ -20,6 +22,16 @@ export function measureKindsOf({ dataset, query }: Case): string[] {
     const { definition } = dataset.measures[name]!;
     return 'formula' in definition ? 'formula' : `${definition.where ? 'filtered ' : ''}${definition.agg}`;
   });
+}
+
+/** The options of the rollup that bore on the answer. */
+export function optionsOf({ rollup, query }: Case): unknown[] {
+  const storages = query.measures.flatMap((name) => rollup?.distinct[name] ?? []);
+  return [
+    ...storages.flatMap((storage) => [storage.method, ...Object.keys(storage)]),
+    rollup?.retentionDays && 'retentionDays',
+    rollup?.filters.length && 'filters',
+  ];
 }
 
 export function tallyLine(seed: number, cases: Case[]): string {

@@ -27,13 +27,22 @@ export interface Query {
   offset?: number;
 }
 
+/** Of an exact distinct count. */
+export interface Storage {
+  method?: 'bitmap' | 'encoded' | 'set';
+  encoding?: { table: string; valueColumn: string; idColumn: string };
+  bucketSize?: number;
+}
+
 export interface Rollup {
   name: string;
   dimensions: string[];
   time?: { field: string; grain: Grain; timezone?: string };
   measures: string[];
   filters: Filter[];
+  distinct: Record<string, Storage>;
   priority: number;
+  retentionDays?: number;
 }
 
 export interface Field {

@@ -1,25 +1,28 @@
 import { generatePeriod, TURNS } from './calendar';
 import { generateDataset, redefine } from './datasets';
-import { generateQuery, generateRollup } from './queries';
+import { generateQuery } from './queries';
 import { deal, keysOf, randomOf } from './random';
+import { generateRollup } from './rollups';
 import { generateTables, LAYOUTS, TIME_TYPES } from './tables';
 import type { Dataset, Query, Rollup } from './vocabulary';
-import { FACT_WRITES, JOIN_WRITES } from './writes';
+import { SWEEPING, WRITES, type Scene } from './writes';
 
 const CHANGES_PER_WORLD = 6;
 const CASES_PER_CHANGE = 9;
 const FIRST_CASES = 6;
 export const CASES_PER_WORLD = FIRST_CASES + CHANGES_PER_WORLD * CASES_PER_CHANGE;
 
-const WRITES = { ...FACT_WRITES, ...JOIN_WRITES };
 export const CHANGES = [...keysOf(WRITES), 'truncate rollup', 'edit rollup', 'edit dataset'] as const;
+
+/** Saving a rollup takes up new meanings and types, and any join that it had left out. */
+const SAVED_AGAIN = ['edit dataset', 'retype columns', 'key turns non-unique'];
 
 export type Step =
   | { do: 'sql'; statements: string[] }
   | { do: 'save dataset'; dataset: Dataset }
   | { do: 'save rollup'; rollup: Rollup }
   | { do: 'refresh'; name: string }
-  | { do: 'ask'; dataset: Dataset; queries: Query[]; after: string };
+  | { do: 'ask'; dataset: Dataset; queries: Query[]; after: string; refreshing: string[] };
 
 /** Tables, a dataset, its rollups, and a history of changes and queries. Plain data, made before anything runs. */
 export interface World {
@@ -38,7 +41,7 @@ export function generateWorld(seed: number, index: number): World {
   const period = generatePeriod(random, deal(TURNS, index, seed, 'turn'), LAYOUTS[layout].days);
   const tables = generateTables(random, name, TIME_TYPES[timeType], LAYOUTS[layout], period);
   let dataset = generateDataset(random, tables, period.zone);
-  const rollups = ['a', 'b'].map((suffix) => generateRollup(random, dataset, `${name}_${suffix}`));
+  const rollups = [0, 1].map((position) => generateRollup(random, tables, dataset, period, position));
   const steps: Step[] = [
     { do: 'sql', statements: tables.create },
     { do: 'save dataset', dataset },
@@ -49,11 +52,11 @@ export function generateWorld(seed: number, index: number): World {
   const refresh = (some: Rollup[]) => steps.push(...some.map(({ name }): Step => ({ do: 'refresh', name })));
 
   /** The first is one of the last batch again, whose answer the cache may hold. */
-  function ask(count: number, after: string) {
+  function ask(count: number, after: string, refreshing: Rollup[] = []) {
     const again = random.some(asked, 1, 1);
     const fresh = () => generateQuery(random, dataset, period, random.pick(rollups));
     asked = [...again, ...Array.from({ length: count - again.length }, fresh)];
-    steps.push({ do: 'ask', dataset, queries: asked, after });
+    steps.push({ do: 'ask', dataset, queries: asked, after, refreshing: refreshing.map(({ name }) => name) });
   }
 
   /** Gives the rollups that it leaves with no fresh rows. */
@@ -64,7 +67,7 @@ export function generateWorld(seed: number, index: number): World {
         steps.push({ do: 'sql', statements: [`TRUNCATE TABLE viewkeeper.${rollups[which]!.name}`] });
         return [rollups[which]!];
       case 'edit rollup':
-        rollups[which] = generateRollup(random, dataset, rollups[which]!.name);
+        rollups[which] = generateRollup(random, tables, dataset, period, which);
         save([rollups[which]]);
         return [rollups[which]];
       case 'edit dataset':
@@ -72,9 +75,10 @@ export function generateWorld(seed: number, index: number): World {
         steps.push({ do: 'save dataset', dataset });
         return rollups;
       default: {
-        const statements = WRITES[kind]({ random, tables, period, near: random.pick(period.landmarks) });
+        const joined = (random.pick(dataset.joins)?.alias ?? 's') as Scene['joined'];
+        const statements = WRITES[kind]({ random, tables, period, joined, near: random.pick(period.landmarks) });
         steps.push({ do: 'sql', statements });
-        return kind in JOIN_WRITES || tables.layout.isWhole ? rollups : [];
+        return SWEEPING.includes(kind) || tables.layout.isWhole ? rollups : [];
       }
     }
   }
@@ -87,12 +91,15 @@ export function generateWorld(seed: number, index: number): World {
     const spoilt = change(kind);
     // Where a rollup still has fresh rows, changes may pile up before it is refreshed.
     const due = spoilt.length > 0 ? spoilt : rollups.filter(() => random.chance(0.3));
-    const before = due.length === 0 ? CASES_PER_CHANGE : spoilt.length > 0 ? 3 : 6;
+    const before = due.length === 0 ? CASES_PER_CHANGE : spoilt.length > 0 ? 2 : 6;
     ask(before, kind);
-    // Saving takes up the new meanings, and any join that a rollup had left out.
-    if (kind === 'edit dataset' || kind === 'key turns non-unique') save(rollups);
-    refresh(due);
-    if (due.length > 0) ask(CASES_PER_CHANGE - before, 'refresh');
+    if (due.length === 0) continue;
+    if (SAVED_AGAIN.includes(kind)) save(rollups);
+    // A build refuses values that the user's encoding table lacks.
+    steps.push({ do: 'sql', statements: [tables.encodeEmails()] });
+    const overlaps = spoilt.length === 0 && random.chance(0.5);
+    if (!overlaps) refresh(due);
+    ask(CASES_PER_CHANGE - before, 'refresh', overlaps ? due : []);
   }
   return { name, traits: [layout, timeType, period.zone], steps };
 }

@@ -3,12 +3,14 @@ import { quote } from './expected-sql';
 import type { Random } from './random';
 import { WORDS, type Tables } from './tables';
 
-interface Scene {
+export interface Scene {
   random: Random;
   tables: Tables;
   period: Period;
   /** An instant that has rows. */
   near: number;
+  /** The alias of a table that the dataset joins, if it joins any. */
+  joined: 's' | 'r' | 'p';
 }
 
 const around = ({ tables, near, random }: Scene) =>
@@ -33,7 +35,7 @@ const assignments = ({ random, tables }: Scene) =>
 const refill = ({ tables }: Scene) => (tables.layout.partition === 'none' ? [tables.insert(150)] : []);
 
 /** The statements of each kind of write to the fact table. */
-export const FACT_WRITES = {
+const FACT_WRITES = {
   insert: ({ tables, random, near }) => [tables.insert(random.int(1, 30), near)],
   'insert into a new partition': ({ tables, random, period }) => [
     tables.insert(12, period.end + random.int(2, 45) * DAY),
@@ -62,25 +64,43 @@ export const FACT_WRITES = {
     `ALTER TABLE ${facts}_new UPDATE units = id % 5, level = -level, price = -price, nullableId = id WHERE 1`,
     `ALTER TABLE ${facts} REPLACE ${partitionAt(near)} FROM ${facts}_new SETTINGS allow_replace_partition_from_empty_source = 1`,
   ],
+  'exchange tables': ({ tables: { facts }, random }) => [
+    `CREATE OR REPLACE TABLE ${facts}_new AS ${facts}`,
+    `INSERT INTO ${facts}_new SELECT * REPLACE (-weight AS weight) FROM ${facts} WHERE id % 5 != ${random.int(0, 4)}`,
+    `EXCHANGE TABLES ${facts} AND ${facts}_new`,
+  ],
+  'retype columns': ({ tables: { facts } }) => [
+    `ALTER TABLE ${facts} APPLY PATCHES`,
+    `ALTER TABLE ${facts} MODIFY COLUMN price Decimal(18, 1), MODIFY COLUMN level Int64, MODIFY COLUMN weight Float32`,
+  ],
   merge: ({ tables, near }) => [`OPTIMIZE TABLE ${tables.facts} ${tables.partitionAt(near)} FINAL`],
 } satisfies Record<string, (scene: Scene) => string[]>;
 
 /** Of each kind of write to the joined tables. */
-export const JOIN_WRITES = {
-  'dimension change': ({ tables: { db }, random }) => [
-    random.pick([
-      `ALTER TABLE ${db}.shops UPDATE city = ${quote(random.pick(WORDS))}, area = area + 5, region = 1 WHERE id % 3 = ${random.int(0, 2)}`,
-      `DELETE FROM ${db}.shops WHERE id = ${random.int(0, 6)}`,
-      `ALTER TABLE ${db}.regions UPDATE name = ${quote(random.pick(WORDS))} WHERE id = ${random.int(0, 2)}`,
-      `ALTER TABLE ${db}.products UPDATE category = 'food' WHERE paid = ${random.int(0, 1)}`,
-    ]),
-  ],
-  'key turns non-unique': ({ tables: { db }, random }) => [
-    random.pick([
-      `INSERT INTO ${db}.shops VALUES (${random.int(0, 6)}, 'a_b', 2, 35)`,
-      `INSERT INTO ${db}.shops SELECT * FROM ${db}.shops WHERE id = ${random.int(0, 6)}`,
-      `INSERT INTO ${db}.regions VALUES (${random.int(0, 2)}, 'a_b')`,
-      `INSERT INTO ${db}.products VALUES ('a', 1, 'x%y')`,
-    ]),
-  ],
+const JOIN_WRITES = {
+  'dimension change': ({ tables: { db }, random, joined }) => {
+    const [word, id] = [quote(random.pick(WORDS)), random.int(0, 2)];
+    const shops = [
+      `ALTER TABLE ${db}.shops UPDATE city = ${word}, area = area + 5, region = 1 WHERE id % 3 = ${id}`,
+      `DELETE FROM ${db}.shops WHERE id % 3 = ${id}`,
+    ];
+    const regions = `ALTER TABLE ${db}.regions UPDATE name = ${word} WHERE id = ${id}`;
+    const products = `ALTER TABLE ${db}.products UPDATE category = 'food' WHERE paid = ${id % 2}`;
+    return [{ s: random.pick(shops), r: regions, p: products }[joined]];
+  },
+  'key turns non-unique': ({ tables: { db }, random, joined }) => {
+    const id = random.pick([0, 2]);
+    const shops = [`VALUES (${id}, 'a_b', 2, 35)`, `SELECT * FROM ${db}.shops WHERE id = ${id}`];
+    const rows = {
+      s: `shops ${random.pick(shops)}`,
+      r: `regions VALUES (${id}, 'a_b')`,
+      p: `products VALUES ('a', 1, 'x%y')`,
+    };
+    return [`INSERT INTO ${db}.${rows[joined]}`];
+  },
 } satisfies Record<string, (scene: Scene) => string[]>;
+
+export const WRITES = { ...FACT_WRITES, ...JOIN_WRITES };
+
+/** After these, no partition of a rollup need be fresh. */
+export const SWEEPING = ['exchange tables', 'retype columns', ...Object.keys(JOIN_WRITES)];
