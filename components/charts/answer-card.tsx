@@ -69,21 +69,26 @@ export function AnswerCard({
         className,
       )}
     >
-      <div>
-        <div className="flex h-6 items-center gap-1">
-          <h2 id={headingId} className="flex-1 truncate pr-2 font-semibold">
+      {/* In a narrow tile the badge goes under the title, which it would otherwise crowd out. */}
+      <div className="@container">
+        <div className="grid grid-cols-[minmax(0,1fr)_auto_auto] items-center gap-x-1">
+          <h2 id={headingId} className="col-start-1 col-end-3 row-start-1 truncate pr-2 font-semibold @2xs:col-end-2">
             {heading}
           </h2>
-          {settled && (
-            <RouteButton answer={settled}>
-              <RouteDetails chart={chart} answer={settled} materializeHref={materializeHref} />
-            </RouteButton>
-          )}
-          <ChartMenu chart={chart} answer={settled} inExplore={inExplore} />
+          <div className="col-start-2 col-end-4 row-start-2 h-6 @2xs:col-end-3 @2xs:row-start-1">
+            {settled && (
+              <RouteButton answer={settled}>
+                <RouteDetails chart={chart} answer={settled} materializeHref={materializeHref} />
+              </RouteButton>
+            )}
+          </div>
+          <div className="col-start-3 row-start-1 flex h-6 items-center justify-end">
+            <ChartMenu chart={chart} answer={settled} inExplore={inExplore} />
+          </div>
+          <p title={scope} className="col-start-1 row-start-2 truncate text-xs text-muted @2xs:col-end-4">
+            {scope}
+          </p>
         </div>
-        <p title={scope} className="truncate text-xs text-muted">
-          {scope}
-        </p>
       </div>
       {data && error && (
         <Notice tone="warn" className="text-xs">
