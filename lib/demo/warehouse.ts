@@ -14,7 +14,7 @@ export interface DemoWarehouse {
 
 // Guests reach ClickHouse as this user, so it can read no file and call no other host.
 const VIEWKEEPER_GRANTS = [
-  'GRANT SHOW TABLES, SHOW ROW POLICIES, KILL QUERY ON *.*',
+  'GRANT SHOW TABLES, SHOW ROW POLICIES, KILL QUERY, SYSTEM FLUSH LOGS ON *.*',
   'GRANT SELECT ON system.*',
   'GRANT SELECT, SYSTEM VIEWS ON air.*',
   'GRANT SELECT, SYSTEM VIEWS ON shop.*',
