@@ -17,7 +17,10 @@ function wholeNumber(variable: string, fallback: number) {
 const DEFAULT_CASES = 600;
 const SEED = wholeNumber('PROPERTY_SEED', 1);
 const CASES = wholeNumber('PROPERTY_CASES', DEFAULT_CASES);
-const worlds = Array.from({ length: Math.ceil(CASES / CASES_PER_WORLD) }, (_, index) => generateWorld(SEED, index));
+// Tables and builds cost as much as the queries do, so a long run asks more of each state.
+const DENSITY = CASES >= 5000 ? 3 : 1;
+const WORLD_SIZE = DENSITY * CASES_PER_WORLD;
+const worlds = Array.from({ length: Math.ceil(CASES / WORLD_SIZE) }, (_, i) => generateWorld(SEED, i, DENSITY));
 
 const clickhouse = useClickHouse();
 useStore();
@@ -34,7 +37,7 @@ describe.concurrent('every answer equals that of independently written SQL', () 
     it(`world ${index}: ${world.traits.join(', ')}`, async () => {
       const again = `PROPERTY_SEED=${SEED} PROPERTY_CASES=${CASES} npx vitest run routing-property -t 'world ${index}:'`;
       const played = await play(clickhouse, world).catch((error: Error) => expect.fail(`${again}\n${error.message}`));
-      expect(played).toHaveLength(CASES_PER_WORLD);
+      expect(played).toHaveLength(WORLD_SIZE);
       cases.push(...played);
     });
   });

@@ -32,8 +32,8 @@ export interface World {
   steps: Step[];
 }
 
-/** Depends on no other world, so that one can run alone. */
-export function generateWorld(seed: number, index: number): World {
+/** Depends on no other world, so that one can run alone. It has `density` times CASES_PER_WORLD cases. */
+export function generateWorld(seed: number, index: number, density: number): World {
   const random = randomOf(seed, index);
   const name = `world${index}`;
   const timeType = deal(keysOf(TIME_TYPES), index, seed, 'time');
@@ -51,11 +51,11 @@ export function generateWorld(seed: number, index: number): World {
   const save = (some: Rollup[]) => steps.push(...some.map((rollup): Step => ({ do: 'save rollup', rollup })));
   const refresh = (some: Rollup[]) => steps.push(...some.map(({ name }): Step => ({ do: 'refresh', name })));
 
-  /** The first is one of the last batch again, whose answer the cache may hold. */
+  /** The first are from the last batch, whose answers the cache may hold. */
   function ask(count: number, after: string, refreshing: Rollup[] = []) {
-    const again = random.some(asked, 1, 1);
+    const again = random.some(asked, density, density);
     const fresh = () => generateQuery(random, dataset, period, random.pick(rollups));
-    asked = [...again, ...Array.from({ length: count - again.length }, fresh)];
+    asked = [...again, ...Array.from({ length: count * density - again.length }, fresh)];
     steps.push({ do: 'ask', dataset, queries: asked, after, refreshing: refreshing.map(({ name }) => name) });
   }
 
