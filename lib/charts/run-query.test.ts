@@ -6,7 +6,19 @@ import { reasonCodes, useSales, type Ask } from '@/testing/sales';
 import { runQuery } from './run-query';
 
 const { api, clickhouse, dataset } = useSales({
-  users: { tight: { settings: { max_execution_time: 2, max_memory_usage: 50_000_000 } } },
+  users: {
+    tight: { settings: { max_execution_time: 2, max_memory_usage: 50_000_000 } },
+    quirky: {
+      settings: {
+        use_query_cache: 1,
+        query_cache_system_table_handling: 'ignore',
+        query_cache_nondeterministic_function_handling: 'ignore',
+        aggregate_functions_null_for_empty: 1,
+        empty_result_for_aggregation_by_empty_set: 1,
+        join_default_strictness: 'ANY',
+      },
+    },
+  },
 });
 afterEach(() => void vi.restoreAllMocks());
 
@@ -165,6 +177,26 @@ describe('the log', () => {
       { status: 'answered', route: 'source', readRows: 2, failure: expect.stringContaining(`viewkeeper.${t.name}`) },
     ]);
   });
+});
+
+it("answers as standard SQL does, and up to date, whatever the user's profile prefers", async () => {
+  await saveConnection('quirky', { url: clickhouse.address('quirky'), allowWrites: true });
+  const t = await counter();
+  await t.run('CREATE TABLE $.twice ENGINE = MergeTree ORDER BY k AS SELECT toUInt8(1) AS k FROM numbers(2)');
+  await t.save({
+    connection: 'quirky',
+    joins: [{ alias: 'w', table: '$.twice', on: [['t.k', 'w.k']] }],
+    dimensions: { k: { sql: 't.k' } },
+    measures: { total: { agg: 'sum', sql: 'v' }, kinds: { agg: 'countDistinct', sql: 'v' } },
+  });
+  expect(await t.read()).toEqual([4, 'source', false]);
+  await t.add(2, 10);
+  expect(await t.read()).toEqual([14, 'source', false]);
+
+  await t.rollup({ dimensions: ['k'], measures: ['total', 'kinds'] });
+  expect(await t.read()).toEqual([14, 'rollup', false]);
+  const { rows, route } = await t.ask({ measures: ['kinds'], filters: [{ field: 'k', op: 'eq', values: [9] }] });
+  expect([rows, route.kind]).toEqual([[{ kinds: 0 }], 'rollup']);
 });
 
 describe('the caps', () => {

@@ -48,7 +48,8 @@ export function relationSql({ source, joins }: Relation): Sql {
     sql`${bodySql(body)} AS ${identifier(alias)}${body.kind === 'table' && body.final ? sql` FINAL` : NO_SQL}`;
   const joined = joins.map((join) => {
     const on = join.on.map(([left, right]) => sql`${expressionSql(left)} = ${expressionSql(right)}`);
-    return sql`${join.type === 'left' ? sql`LEFT` : sql`INNER`} JOIN ${nodeSql(join)} ON ${joinSql(on, ' AND ')}`;
+    // ALL, because a profile can make ANY the default, which picks a row anew for each read.
+    return sql`ALL ${join.type === 'left' ? sql`LEFT` : sql`INNER`} JOIN ${nodeSql(join)} ON ${joinSql(on, ' AND ')}`;
   });
   return joinSql([nodeSql(source), ...joined], '\n');
 }

@@ -21,6 +21,13 @@ export const PROFILE_QUERY = sql`SELECT name, value, max, readonly FROM system.s
 // Zero means "no limit" for each of these.
 const LIMITS = /^max_(execution_time|memory_usage|threads|result_\w+|\w+_to_read)$/;
 
+// On in a profile, each of these would make an answer out of date, or other than standard SQL's.
+const DISTORTING = [
+  'use_query_cache',
+  'aggregate_functions_null_for_empty',
+  'empty_result_for_aggregation_by_empty_set',
+];
+
 export function profileOf(rows: readonly ProfileRow[]): Profile {
   const settings = new Map(rows.map((row) => [row.name, row]));
   return { readonly: Number(settings.get('readonly')?.value ?? 0), settings };
@@ -42,6 +49,7 @@ export function settingsFor(profile: Profile, wanted: Settings, required: Settin
     const limits = [value, fixed.value, fixed.max].map(Number).filter((limit) => limit > 0);
     return limits.length > 0 ? Math.min(...limits) : value;
   };
-  const allowed = Object.entries({ ...wanted, ...required }).filter(([name]) => mayChange(name));
+  const undone = Object.fromEntries(DISTORTING.filter((name) => profile.settings.has(name)).map((name) => [name, 0]));
+  const allowed = Object.entries({ ...undone, ...wanted, ...required }).filter(([name]) => mayChange(name));
   return Object.fromEntries(allowed.map(([name, value]) => [name, tightest(name, value)]));
 }
