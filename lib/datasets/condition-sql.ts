@@ -24,11 +24,14 @@ export function conditionSql(value: Sql, domain: Domain, condition: Condition): 
     case 'notIn': {
       const { op, values } = condition;
       if (values.length === 0) return op === 'in' ? sql`0` : sql`isNotNull(${value})`;
-      const left = domain.kind === 'other' ? text : value;
+      // IN passes over a name that an Enum lacks, but fails on it when the Enum is Nullable.
+      const isEnum = domain.kind === 'enum';
+      const left = isEnum ? sql`assumeNotNull(${value})` : domain.kind === 'other' ? text : value;
       const list = isText(domain)
         ? textList(values)
         : sql`(${joinSql(values.map((item) => operandSql(item, domain)))})`;
-      return op === 'in' ? sql`${left} IN ${list}` : sql`isNotNull(${value}) AND ${left} NOT IN ${list}`;
+      const test = op === 'in' ? sql`${left} IN ${list}` : sql`${left} NOT IN ${list}`;
+      return op === 'in' && !isEnum ? test : sql`isNotNull(${value}) AND ${test}`;
     }
     default: {
       const left = isText(domain) ? text : value;
@@ -53,7 +56,8 @@ function operandSql(operand: string, domain: Domain): Sql {
     case 'epoch': {
       const value = BigInt(operand);
       // A longer literal would be read as a float.
-      return value >= -(2n ** 63n) && value < 2n ** 64n ? literal(value) : sql`toInt256(${literal(operand)})`;
+      if (value >= -(2n ** 63n) && value < 2n ** 64n) return literal(value);
+      return sql`${value < 2n ** 255n ? sql`toInt256` : sql`toUInt256`}(${literal(operand)})`;
     }
     case 'decimal': {
       const convert = Math.max(operand.length, domain.scale) > 38 ? sql`toDecimal256` : sql`toDecimal128`;

@@ -91,22 +91,24 @@ function expected(domain: Domain): string {
   return valueKind(domain) === 'number' ? 'a number, in a string if a double cannot hold it' : 'a string';
 }
 
-function limitsOf(domain: Domain): readonly [bigint, bigint] | null {
-  return domain.kind === 'date' || domain.kind === 'datetime' ? timeLimits(domain) : null;
+/** For a number, those of the widest type of its kind. */
+function limitsOf(domain: Domain): readonly [bigint, bigint] {
+  if (domain.kind === 'date' || domain.kind === 'datetime') return timeLimits(domain);
+  return domain.kind === 'decimal' ? [1n - 10n ** 76n, 10n ** 76n - 1n] : [-(2n ** 255n), 2n ** 256n - 1n];
 }
 
 /** Null when no value of the type equals the operand. */
 function heldValue(operand: Operand, domain: Domain): string | null {
   if (typeof operand === 'string') return operand;
   const { floor, ceiling } = operand;
-  const [first, last] = limitsOf(domain) ?? [floor, floor];
+  const [first, last] = limitsOf(domain);
   return floor === ceiling && floor >= first && floor <= last ? String(floor) : null;
 }
 
 function tickInequality(op: Inequality, { floor, ceiling }: Ticks, domain: Domain): Condition {
   const cut = op === 'gte' || op === 'lt' ? ceiling : floor + 1n;
   const above = op === 'gt' || op === 'gte';
-  const [first, last] = limitsOf(domain) ?? [cut, cut];
+  const [first, last] = limitsOf(domain);
   if (cut < first || cut > last) return cut < first === above ? NOT_NULL : NEVER;
   return { op: above ? 'gte' : 'lt', value: String(cut) };
 }

@@ -81,6 +81,20 @@ export function needsWideSum(type: string): boolean {
   return parsed.ok && ['Int64', 'UInt64'].includes(unwrapType(parsed.value).name);
 }
 
+/** ClickHouse refuses to group by a value whose type differs from row to row, such as a path of a JSON column. */
+export function isGroupable(type: string): boolean {
+  const parsed = parseType(type);
+  return !parsed.ok || !['Dynamic', 'Variant'].includes(parsed.value.name);
+}
+
+/** ClickHouse refuses a SimpleAggregateFunction in a table's key, wherever in the type it is. */
+export function fitsSortingKey(type: string): boolean {
+  const fits = ({ name, args }: DataType): boolean =>
+    name !== 'SimpleAggregateFunction' && (args ?? []).every((arg) => arg.kind !== 'type' || fits(arg));
+  const parsed = parseType(type);
+  return !parsed.ok || fits(parsed.value);
+}
+
 /** For a distinct count. An `integer` fits a bitmap; two values of a `text` type never print alike. */
 export type IdKind = 'integer' | 'text' | 'other';
 

@@ -24,6 +24,7 @@ export const PERIODS = ['day', 'week', 'month', 'quarter', 'year'] as const;
 
 export const DEFAULT_LIMIT = 10_000;
 export const MAX_LIMIT = 100_000;
+const MAX_FILTER_VALUES = 20_000;
 
 export const filterSchema = z.strictObject({
   field: fieldNameSchema,
@@ -67,7 +68,14 @@ export const querySchema = z.strictObject({
     .optional(),
   measures: z.array(fieldNameSchema).max(200),
   calculations: z.array(calculationSchema).max(20).optional(),
-  filters: z.array(filterSchema).max(100).default([]),
+  filters: z
+    .array(filterSchema)
+    .max(100)
+    .refine(
+      (filters) => filters.flatMap(({ values }) => values).length <= MAX_FILTER_VALUES,
+      `Give at most ${MAX_FILTER_VALUES} values in all. For more, join a table of them in the dataset`,
+    )
+    .default([]),
   orderBy: z
     .array(z.strictObject({ field: fieldNameSchema, direction: z.enum(['asc', 'desc']).default('asc') }))
     .max(64)

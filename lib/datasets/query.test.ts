@@ -141,6 +141,8 @@ it.each<[string, Filter['op'], Filter['values'], number[]]>([
   ['big', 'gt', ['9007199254740992.5'], [1, 2]],
   ['big', 'lte', [-5], [4]],
   ['big', 'lt', ['1e30'], [1, 2, 4]],
+  ['big', 'gt', ['-1e400'], [1, 2, 4]],
+  ['money', 'lt', ['1e400'], [1, 2, 4]],
   ['id', 'in', [1.5, 257, -255, 2], [2]],
   ['id', 'gte', [2.5], [3, 4]],
   ['money', 'eq', [0.1], [1]],
@@ -164,6 +166,61 @@ it.each<[string, Filter['op'], Filter['values'], number[]]>([
   ['sumMoney', 'lt', [1], [1, 2]],
 ])('filters %s %s %j', async (field, op, values, expected) => {
   expect(await ids({ filters: [{ field, op, values }] })).toEqual(expected);
+});
+
+it('filters a Nullable Enum by a name that it lacks, and a UInt256 by its largest value', async () => {
+  const largest = String(2n ** 256n - 1n);
+  const wide = await dataset(
+    [
+      `CREATE TABLE $.t (id UInt8, size Nullable(Enum8('small' = 1, 'large' = 2)), hash UInt256) ENGINE = MergeTree ORDER BY id`,
+      `INSERT INTO $.t VALUES (1, 'small', '${largest}'), (2, 'large', 1), (3, NULL, 2)`,
+    ],
+    {
+      source: { table: '$.t' },
+      dimensions: { id: { sql: 'id' }, size: { sql: 'size' }, hash: { sql: 'hash' } },
+      measures: {},
+    },
+  );
+  const kept = async (field: string, op: Filter['op'], ...values: string[]) =>
+    (await wide.ask({ dimensions: ['id'], measures: [], filters: [{ field, op, values }] })).rows.map(({ id }) => id);
+  expect(await kept('size', 'in', 'small', 'unheard of')).toEqual([1]);
+  expect(await kept('size', 'ne', 'unheard of')).toEqual([1, 2]);
+  expect(await kept('hash', 'in', largest, '2', '-1', '1e80')).toEqual([1, 3]);
+  expect(await kept('hash', 'lt', largest)).toEqual([2, 3]);
+});
+
+it('rolls up by a SimpleAggregateFunction, and names a JSON path that cannot be grouped', async () => {
+  const odd = await dataset(
+    [
+      'CREATE TABLE $.t (plan SimpleAggregateFunction(any, String), more JSON) ENGINE = MergeTree ORDER BY tuple()',
+      `INSERT INTO $.t VALUES ('free', '{"a": 1}'), ('free', '{"a": "x"}')`,
+    ],
+    {
+      source: { table: '$.t' },
+      dimensions: { plan: { sql: 'plan' }, a: { sql: 'more.a' } },
+      measures: { n: { agg: 'count' } },
+    },
+  );
+  const byPlan = { dimensions: ['plan'], measures: ['n'] };
+  await odd.rollup(byPlan);
+  await odd.expectAnswer(byPlan, 'rollup', "SELECT 'free' AS plan, 2 AS n");
+  await expect(odd.ask({ dimensions: ['a'], measures: ['n'] })).rejects.toMatchObject({
+    code: 'BAD_REQUEST',
+    message: expect.stringContaining('"a" is of type Dynamic'),
+  });
+});
+
+it('takes twenty thousand decimals in its filters, and refuses one more', async () => {
+  const values = Array.from({ length: 10_000 }, (_, i) => i / 10);
+  const filters: Filter[] = [
+    { field: 'money', op: 'in', values },
+    { field: 'money', op: 'notIn', values: values.map((value) => Math.round(value * 10) + 0.2) },
+  ];
+  expect(await ids({ filters })).toEqual([1]);
+  await expect(ids({ filters: [...filters, ...only(1)] })).rejects.toMatchObject({
+    code: 'BAD_REQUEST',
+    cause: { issues: [{ path: ['filters'], message: expect.stringContaining('at most 20000 values') }] },
+  });
 });
 
 it('takes a list of ten thousand values', async () => {

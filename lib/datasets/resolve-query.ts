@@ -11,7 +11,7 @@ import {
   type Range,
 } from './calendar';
 import { conditionOf, type Condition } from './conditions';
-import { isTime, type TimeDomain } from './domain';
+import { isGroupable, isTime, type TimeDomain } from './domain';
 import { distinctParts, type Part } from './measures';
 import type { Model, ModelDimension, ModelMeasure } from './model';
 import { assertDistinct, badRequest, listed } from './problems';
@@ -54,7 +54,7 @@ const SPANS = { m: MINUTE, h: HOUR, d: DAY };
 export function resolveQuery(model: Model, query: Omit<Query, 'use'>, now: number): ResolvedQuery {
   const zone = canonicalZone(query.time?.timezone ?? model.zone);
   const time = query.time ? resolveTime(model, query.time, zone, now) : null;
-  const dimensions = query.dimensions.map((name) => dimensionOf(model, name));
+  const dimensions = query.dimensions.map((name) => groupOf(model, name));
   const measures = query.measures.map((name) => measureOf(model, name));
   const shown = [...(time?.grain ? [time.dimension] : []), ...dimensions, ...measures].map(({ field }) => field.name);
   if (shown.length === 0) throw badRequest('The query asks for nothing. Name a measure or a dimension.');
@@ -93,6 +93,15 @@ function dimensionOf(model: Model, name: string): ModelDimension {
   const dimension = model.dimensions.get(name);
   if (dimension) return dimension;
   throw badRequest(`Dataset "${model.name}" has no dimension "${name}". It has ${listed(model.dimensions.keys())}.`);
+}
+
+function groupOf(model: Model, name: string): ModelDimension {
+  const dimension = dimensionOf(model, name);
+  const { type } = dimension.field;
+  if (isGroupable(type)) return dimension;
+  throw badRequest(
+    `"${name}" is of type ${type}, which cannot be grouped. Give it one type in the dataset, such as with toString().`,
+  );
 }
 
 function measureOf(model: Model, name: string): ModelMeasure {

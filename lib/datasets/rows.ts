@@ -27,6 +27,8 @@ const LIMITS = {
   max_memory_usage: 4096 * MIB,
   max_result_bytes: 64 * MIB,
   max_query_size: 4 * MIB,
+  // A decimal or a time in a filter takes up to five, in each of a hybrid answer's branches.
+  max_ast_elements: 500_000,
   // A profile that says 'break' would pass part of an answer off as the whole.
   result_overflow_mode: 'throw',
   timeout_overflow_mode: 'throw',

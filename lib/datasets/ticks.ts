@@ -10,7 +10,6 @@ export interface Ticks {
   ceiling: bigint;
 }
 
-const MAX_DIGITS = 76;
 const NANOSECONDS_PER_DAY = BigInt(DAY) * 1_000_000n;
 const WIDE_DAYS = [-25_567n, 120_529n] as const;
 
@@ -19,15 +18,14 @@ function divide(value: bigint, step: bigint): Ticks {
   return { floor, ceiling: value % step === 0n ? floor : floor + 1n };
 }
 
-/** Null for what is not a number, or has more digits than any ClickHouse type. */
+/** Null for what is not a number. */
 export function numberTicks(text: string, scale: number): Ticks | null {
   const [, sign, whole, fraction = '', exponent = '0'] =
     /^([+-]?)(\d+)(?:\.(\d+))?(?:e([+-]?\d{1,3}))?$/i.exec(text) ?? [];
   if (whole === undefined) return null;
   const digits = BigInt(whole + fraction) * (sign === '-' ? -1n : 1n);
   const shift = scale + Number(exponent) - fraction.length;
-  const ticks = shift >= 0 ? divide(digits * 10n ** BigInt(shift), 1n) : divide(digits, 10n ** BigInt(-shift));
-  return String(ticks.floor).length < MAX_DIGITS ? ticks : null;
+  return shift >= 0 ? divide(digits * 10n ** BigInt(shift), 1n) : divide(digits, 10n ** BigInt(-shift));
 }
 
 export function timeTicks(nanoseconds: bigint, domain: TimeDomain): Ticks {

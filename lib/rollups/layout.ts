@@ -1,5 +1,5 @@
 import type { Condition } from '@/lib/datasets/conditions';
-import type { TimeDomain } from '@/lib/datasets/domain';
+import { fitsSortingKey, type TimeDomain } from '@/lib/datasets/domain';
 import type { Model, ModelDimension, ModelMeasure } from '@/lib/datasets/model';
 import { namer, namesIn } from '@/lib/datasets/names';
 import { badRequest } from '@/lib/datasets/problems';
@@ -98,6 +98,13 @@ export function meaningOf({ nodes, time, dimensions, parts, filters }: Layout): 
 
 export function groupColumns({ time, dimensions }: Layout): string[] {
   return [...(time ? [time] : []), ...dimensions].map(({ column }) => column);
+}
+
+/** The group columns that its table can be sorted by. */
+export function sortingColumns({ query, layout }: Draft): string[] {
+  const unfit = query.dimensions.filter(({ field }) => !fitsSortingKey(field.type));
+  const dimensions = layout.dimensions.filter(({ key }) => !unfit.some((dimension) => dimension.key === key));
+  return groupColumns({ ...layout, dimensions });
 }
 
 export function columnFor(columns: readonly StoredColumn[], key: string): string {

@@ -16,7 +16,7 @@ import { Prisma } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
 import { assertVersion } from '@/lib/store/version';
 import { buildOf } from './build';
-import { draftRollup, groupColumns, type Draft } from './layout';
+import { draftRollup, sortingColumns, type Draft } from './layout';
 import { assertRetainable } from './retention';
 import { pruneDraft } from './prune';
 import { rollupNameSchema, rollupSchema, type RollupInput, type SavedRollup } from './schema';
@@ -89,7 +89,7 @@ async function specOf(
 ): Promise<BuildSpec> {
   return buildSpec({
     ...(await buildOf(warehouse, draft, aligned !== null)),
-    orderBy: groupColumns(draft.layout),
+    orderBy: sortingColumns(draft),
     alignedSource: aligned?.table ?? null,
     otherSources: others,
     plainViews,

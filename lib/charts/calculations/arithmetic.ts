@@ -28,9 +28,9 @@ export function relativeChange(current: Value, previous: Value, domain: Domain):
 }
 
 function ticksOf(value: Value, scale: number): bigint {
-  // Only the widest 256-bit values have too many digits for numberTicks.
-  const [whole = '', fraction = ''] = String(value).split('.');
-  return numberTicks(String(value), scale)?.floor ?? BigInt(whole + fraction.padEnd(scale, '0'));
+  const ticks = numberTicks(String(value), scale);
+  if (!ticks) throw new Error(`${String(value)} is no exact number`);
+  return ticks.floor;
 }
 
 function finite(value: number): number | null {
