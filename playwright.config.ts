@@ -3,7 +3,7 @@ import { findBrowser } from './scripts/steps/browser.mjs';
 
 export default defineConfig({
   testDir: 'e2e',
-  workers: 1,
+  workers: 2,
   reporter: 'list',
   forbidOnly: true,
   // Limits against a hang, not assertions of speed.
