@@ -4,6 +4,11 @@ import { findBrowser } from './scripts/steps/browser.mjs';
 export default defineConfig({
   testDir: 'e2e',
   workers: 2,
+  // The longest file goes first, or it would run alone at the end.
+  projects: [
+    { name: 'demo', testMatch: 'demo.spec.ts' },
+    { name: 'own', testIgnore: 'demo.spec.ts' },
+  ],
   reporter: 'list',
   forbidOnly: true,
   // Limits against a hang, not assertions of speed.

@@ -7,12 +7,16 @@ followNpm();
 await install();
 await ensureBrowser();
 await build();
-await step('Formatting', () => runNode('node_modules/prettier/bin/prettier.cjs', ['--check', '--log-level=warn', '.']));
-await step('Types', () => runNode('node_modules/typescript/bin/tsc'));
-await step('Lint', () => runNode('node_modules/eslint/bin/eslint.js', ['--max-warnings=0']));
-await step('Dependency rules', () =>
-  runNode('node_modules/dependency-cruiser/bin/dependency-cruise.mjs', ['app', 'components', 'lib']),
+await step('Lint, types, formatting, dependency rules and migrations', () =>
+  // The linter takes longer than the other four together, and each uses one core.
+  Promise.all([runNode('node_modules/eslint/bin/eslint.js', ['--max-warnings=0']), quickChecks()]),
 );
-await step('Migrations', () => runNode('prisma/tools/new-migration.mjs', ['--check']));
 await step('Unit and ClickHouse tests', () => runNode('node_modules/vitest/vitest.mjs', ['run']));
 await step('Browser tests', () => runNode('node_modules/@playwright/test/cli.js', ['test']));
+
+async function quickChecks() {
+  await runNode('node_modules/typescript/bin/tsc');
+  await runNode('node_modules/prettier/bin/prettier.cjs', ['--check', '--log-level=warn', '.']);
+  await runNode('node_modules/dependency-cruiser/bin/dependency-cruise.mjs', ['app', 'components', 'lib']);
+  await runNode('prisma/tools/new-migration.mjs', ['--check']);
+}

@@ -21,7 +21,11 @@ export async function run(command, args, env = {}) {
     process.kill(hasProcessGroups ? -child.pid : child.pid, signal);
   };
   for (const signal of SIGNALS) process.on(signal, forward);
+  // A command that runs beside this one may fail first.
+  const abandon = () => child.kill();
+  process.on('exit', abandon);
   const [code] = await once(child, 'exit');
+  process.off('exit', abandon);
   for (const signal of SIGNALS) process.off(signal, forward);
   if (interrupted) process.exit(130);
   if (code !== 0) {
