@@ -7,7 +7,7 @@ import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api, client, LIVE_MS } from '@/components/api/client';
 import { useRoleDenial } from '@/components/api/session';
-import { formatCount, formatMs, formatNumber, formatShare } from '@/components/format/numbers';
+import { formatMs, formatNumber, formatShare } from '@/components/format/numbers';
 import { ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { ConfirmDelete } from '@/components/ui/confirm-delete';
@@ -18,7 +18,7 @@ import { HEAT_DAYS, type Heat, type SavedChart, type SavedDashboard } from '@/li
 import type { SavedDataset } from '@/lib/datasets/schema';
 import { AllLoaded } from './all-loaded';
 import { AnswerCard } from './answer-card';
-import { RowsTable } from './draw/rows-table';
+import { ExactNumbers } from './exact-numbers';
 import { configuratorHref, dashboardHref, datasetHref, editChartHref } from './hrefs';
 import { describeRange } from './prepare/time-range';
 import { RangePicker, RefreshButton, useRangeInUrl } from './range-picker';
@@ -114,17 +114,7 @@ function Loaded({ chart, dataset, homes }: LoadedProps): ReactNode {
         materializeHref={materializeHref}
       />
       <div className="grid items-start gap-4 lg:grid-cols-2">
-        {data && (
-          <Card flush title="Exact numbers" description={formatCount(data.rows.length, 'row')}>
-            <RowsTable
-              label="Exact numbers"
-              columns={data.columns}
-              rows={data.rows}
-              precision="exact"
-              className="max-h-104"
-            />
-          </Card>
-        )}
+        {data && <ExactNumbers answer={data} tableClassName="max-h-104" />}
         <div className="flex min-w-0 flex-col gap-4 lg:col-start-2">
           {data && (
             <Card title="Route">

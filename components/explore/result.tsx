@@ -2,11 +2,10 @@
 
 import type { ReactNode } from 'react';
 import { AnswerCard } from '@/components/charts/answer-card';
-import { RowsTable } from '@/components/charts/draw/rows-table';
+import { ExactNumbers } from '@/components/charts/exact-numbers';
 import { isComplete } from '@/components/charts/edit/filters';
 import { unfinished } from '@/components/charts/edit/query-draft';
 import { useAnswer } from '@/components/charts/use-answer';
-import { formatCount } from '@/components/format/numbers';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/states';
 import { useDebounced } from '@/components/ui/use-debounced';
@@ -34,20 +33,11 @@ export function Result({ chart, dataset }: { chart: Chart; dataset: SavedDataset
     <>
       <AnswerCard large inExplore heading="Result" chart={{ ...chart, query }} dataset={dataset} answer={answer} />
       {data && data.rows.length > 0 && chart.type !== 'table' && (
-        <Card
-          flush
-          title="Exact numbers"
-          description={formatCount(data.rows.length, 'row')}
+        <ExactNumbers
+          answer={data}
           className={answer.isFetching ? '[&_table]:opacity-50' : undefined}
-        >
-          <RowsTable
-            label="Exact numbers"
-            columns={data.columns}
-            rows={data.rows}
-            precision="exact"
-            className="max-h-72"
-          />
-        </Card>
+          tableClassName="max-h-72"
+        />
       )}
     </>
   );
