@@ -30,6 +30,7 @@ async function buildAndCheck() {
     await runNode('node_modules/prettier/bin/prettier.cjs', ['--check', '--log-level=warn', '.']);
     await runNode('node_modules/dependency-cruiser/bin/dependency-cruise.mjs', ['app', 'components', 'lib']);
     await runNode('prisma/tools/new-migration.mjs', ['--check']);
+    await runNode('node_modules/oxlint/bin/oxlint', ['--type-aware', '--deny-warnings', 'app', 'components', 'lib']);
     await runNode('node_modules/eslint/bin/eslint.js', ['--max-warnings=0']);
   });
 }

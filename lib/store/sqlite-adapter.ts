@@ -20,9 +20,11 @@ export class SharedSqliteAdapter extends PrismaLibSql {
       throw error;
     };
     const execute = client.execute.bind(client);
+    // oxlint-disable-next-line typescript/no-deprecated -- only the overload without a mode is
     const transaction = client.transaction.bind(client);
     client.execute = (statement: InStatement) => execute(statement).catch(dropConnectionIfBusy);
     // BEGIN IMMEDIATE: a deferred transaction that reads first cannot wait for the write lock.
+    // oxlint-disable-next-line typescript/no-deprecated
     client.transaction = () => transaction('write').catch(dropConnectionIfBusy);
     return client;
   }
