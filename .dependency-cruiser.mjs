@@ -52,11 +52,7 @@ export default {
     ),
     rule('every-folder-has-a-layer', { path: '^lib/', pathNot: `^lib/(${LAYERS.join('|')})/` }, {}),
     rule('lib-draws-nothing', { path: '^lib/' }, { path: '^(app|components)/' }),
-    rule(
-      'pages-use-the-api',
-      { path: '^(app|components)/', pathNot: '^app/(api|metrics)/' },
-      { path: '^lib/', pathNot: BROWSER_SAFE },
-    ),
+    rule('pages-use-the-api', { path: '^(app|components)/' }, { path: '^lib/', pathNot: BROWSER_SAFE }),
     rule(
       'contract-loads-no-server-code',
       { path: BROWSER_SAFE },

@@ -11,6 +11,7 @@ import { surrenderLeases } from '@/lib/store/lease';
 import { closeStore, openStore } from '@/lib/store/open';
 import { announce } from '@/lib/store/presence';
 import { runWorker } from '@/lib/worker/worker';
+import { withApi } from './api-listener';
 import { readEnvironment } from './environment';
 import { listen, type HttpOptions } from './http-server';
 import { startNext } from './next-handler';
@@ -55,7 +56,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   await announce('worker', stopping.signal);
   const background = Promise.all([runWorker(stopping.signal), demo?.run(stopping.signal)]);
   const link = await startUpLink(http.baseUrl, options.signInLink);
-  http.open(await startNext(http.bound, options.dev));
+  http.open(withApi(await startNext(http.bound, options.dev)));
   console.log(`\nViewkeeper is running at ${http.baseUrl}`);
   if (link) console.log(`Sign in as admin (this link works once): ${link}\n`);
   else console.log('If no admin can sign in, start it again with --sign-in-link.\n');

@@ -31,10 +31,8 @@ export class CodedError extends Error {
   }
 }
 
-/** Next loads modules a second time, which defeats `instanceof`. */
 export function isCodedError(error: unknown, ...codes: ErrorCode[]): error is CodedError {
-  if (!(error instanceof Error) || error.name !== 'CodedError') return false;
-  return codes.length === 0 || codes.some((code) => 'code' in error && error.code === code);
+  return error instanceof CodedError && (codes.length === 0 || codes.includes(error.code));
 }
 
 export function messageOf(error: unknown): string {
