@@ -84,6 +84,15 @@ describe('the result cache', () => {
     expect((await t.log())[0]).toMatchObject({ status: 'answered', route: 'hybrid', cached: true, readBytes: 0 });
   });
 
+  it('is neither read nor filled by a query that turns it off', async () => {
+    const t = await counter();
+    const cached = [];
+    for (const cache of [false, true, false, true]) {
+      cached.push((await api.charts.query({ dataset: t.name, ...total, cache })).route.cached);
+    }
+    expect(cached).toEqual([false, false, false, true]);
+  });
+
   it('keeps nothing that can change while the fingerprints do not', async () => {
     const t = await counter({ dice: { sql: 'rand() % 1' }, luck: { sql: 'luck % 1' } });
     const memory = await counter({}, 'Memory');

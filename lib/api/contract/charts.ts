@@ -35,6 +35,7 @@ export const chartsContract = {
       querySchema.extend({
         chart: z.string().max(100).optional().describe('The chart whose heat it counts towards'),
         dashboard: z.string().max(100).optional().describe('The dashboard that it counts towards in reports'),
+        cache: z.boolean().optional().describe('False asks the warehouse even if the result cache has the answer'),
       }),
     )
     .output(answerSchema),

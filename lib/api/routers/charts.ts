@@ -42,9 +42,9 @@ export const chartsRouter = {
     return { ok: true };
   }),
 
-  query: api.charts.query.handler(async ({ input: { chart, dashboard, ...query }, context, signal }) => {
+  query: api.charts.query.handler(async ({ input: { chart, dashboard, cache, ...query }, context, signal }) => {
     await assertCanReach(context.actor, connectionsOfDataset(query.dataset));
-    return runQuery(query, { chart, dashboard, signal });
+    return runQuery(query, { chart, dashboard, skipsCache: cache === false, signal });
   }),
 
   log: api.charts.log.handler(async ({ input: { name, ...page }, context }) => {
