@@ -37,7 +37,7 @@ const LAYERS = [
 
 /** What the browser may load from lib/: the API's contract, and the zod schemas that it is made of. */
 const BROWSER_SAFE =
-  '^lib/(api/contract/|accounts/roles\\.ts$|core/(collections|figures)\\.ts$|datasets/csv\\.ts$|reports/(tables|report-csv)\\.ts$|.*[/-]schema\\.ts$)';
+  '^lib/(api/contract/|accounts/roles\\.ts$|core/(collections|figures|time|words)\\.ts$|datasets/csv\\.ts$|reports/(tables|report-csv)\\.ts$|.*[/-]schema\\.ts$)';
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 

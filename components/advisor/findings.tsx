@@ -9,11 +9,10 @@ import { Stat, StatRow } from '@/components/ui/stat';
 import { EmptyState, Notice } from '@/components/ui/states';
 import type { Advice, StatedProposal } from '@/lib/advisor/schema';
 import { sumBy } from '@/lib/core/collections';
+import { DAY_SECONDS } from '@/lib/core/time';
 import { formatSigned } from './format-signed';
 import { RetirementCard } from './retirement-card';
 import { RollupCard } from './rollup-card';
-
-const DAY_SECONDS = 86_400;
 
 const shareOf = (part: number, whole: number): string => formatShare(whole === 0 ? null : part / whole);
 

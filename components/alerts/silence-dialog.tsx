@@ -14,8 +14,8 @@ import { Field } from '@/components/ui/field';
 import { Input, Select } from '@/components/ui/input';
 import { ALERT_KINDS, KINDS, type Alert, type SilenceInput } from '@/lib/alerts/schema';
 import { contract } from '@/lib/api/contract/contract';
+import { HOUR_SECONDS } from '@/lib/core/time';
 
-const HOUR = 3600;
 const DURATIONS = { '1 hour': 1, '4 hours': 4, '1 day': 24, '3 days': 72, '1 week': 168, '30 days': 720 };
 
 type Subject = Pick<SilenceInput, 'alert' | 'view' | 'kind'>;
@@ -86,7 +86,7 @@ function SilenceDialog({ alert, onClose }: { alert?: Alert; onClose: () => void 
         className="flex flex-col gap-4"
         onSubmit={(event) => {
           event.preventDefault();
-          save.mutate({ connection, ...scopes.get(scope), seconds: hours * HOUR, reason });
+          save.mutate({ connection, ...scopes.get(scope), seconds: hours * HOUR_SECONDS, reason });
         }}
       >
         <Field label="Covers">

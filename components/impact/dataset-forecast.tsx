@@ -6,6 +6,7 @@ import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
 import { Notice } from '@/components/ui/states';
 import { unique } from '@/lib/core/collections';
+import { listed } from '@/lib/core/words';
 import type { ChartImpact, Impact } from '@/lib/impact/schema';
 import { ChartList, isHarmless, quoted, RollupList } from './impact-lists';
 import { useRebuildDenial } from './use-trouble';
@@ -51,7 +52,7 @@ interface ConfirmImpactProps {
 export function ConfirmImpact({ impact, isSaving, onSave, onClose }: ConfirmImpactProps): ReactNode {
   const denial = useRebuildDenial();
   const ready = impact.rollups.filter(({ blocker }) => blocker === null).map(({ rollup }) => rollup);
-  const summary = new Intl.ListFormat('en').format(consequencesOf(impact).map(({ clause }) => clause));
+  const summary = listed(consequencesOf(impact).map(({ clause }) => clause));
   const told =
     impact.rollups.length > 0 ? ' The rollups stop answering for what changed at once, and their owners are told.' : '';
   return (

@@ -1,4 +1,5 @@
 import { contentOf } from '@/components/datasets/merge';
+import { listed } from '@/lib/core/words';
 import { refreshPolicySchema } from '@/lib/refresh/schema';
 import { sqlViewNameSchema, type SqlViewDefinition } from '@/lib/sql-views/schema';
 
@@ -38,7 +39,7 @@ export function changedParts(before: Draft, after: Draft): (keyof Draft)[] {
 }
 
 export function describeParts(parts: readonly (keyof Draft)[]): string {
-  return new Intl.ListFormat('en').format(parts.map((part) => PARTS[part]));
+  return listed(parts.map((part) => PARTS[part]));
 }
 
 interface Merge {

@@ -1,7 +1,8 @@
 import type { BetterAuthOptions } from 'better-auth';
 import { prismaAdapter } from 'better-auth/adapters/prisma';
+import { DAY } from '@/lib/core/time';
 import { store, storeProvider, storeSecret } from '@/lib/store/store';
-import { DAY_MS, hashSecret } from './secrets';
+import { hashSecret } from './secrets';
 
 const SESSION_DAYS = 7;
 
@@ -19,7 +20,7 @@ export function commonOptions(baseUrl: string): CommonOptions {
     secret: hashSecret(`viewkeeper sessions ${storeSecret()}`),
     database: prismaAdapter(store(), { provider: storeProvider() === 'postgres' ? 'postgresql' : 'sqlite' }),
     // Use does not prolong a session, so the identity provider is asked again every week.
-    session: { expiresIn: (SESSION_DAYS * DAY_MS) / 1000, disableSessionRefresh: true },
+    session: { expiresIn: (SESSION_DAYS * DAY) / 1000, disableSessionRefresh: true },
     advanced: {
       cookiePrefix: 'viewkeeper',
       useSecureCookies: baseUrl.startsWith('https:'),

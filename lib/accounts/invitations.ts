@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { CodedError } from '@/lib/core/errors';
+import { DAY } from '@/lib/core/time';
 import type { Invitation as InvitationRow } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
 import type { Actor } from './actor';
 import { BUILT_IN_ADMIN } from './member-rows';
 import { storedRole } from './roles';
 import type { Invitation, InvitationInput } from './schema';
-import { DAY_MS, newSecret } from './secrets';
+import { newSecret } from './secrets';
 
 export function toInvitation({ id, email, role, invitedBy, createdAt, expiresAt }: InvitationRow): Invitation {
   return {
@@ -37,7 +38,7 @@ export async function invite(
     }
     await tx.invitation.deleteMany({ where: { email } });
     const inviter = { invitedBy: actor.member?.name ?? actor.name, inviterId: actor.member?.id };
-    const expiresAt = new Date(Date.now() + expiresInDays * DAY_MS);
+    const expiresAt = new Date(Date.now() + expiresInDays * DAY);
     return tx.invitation.create({ data: { id: randomUUID(), email, role, secretHash, expiresAt, ...inviter } });
   });
   // A browser sends no fragment, so the secret reaches neither a proxy's log nor a Referer.

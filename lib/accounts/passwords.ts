@@ -1,11 +1,12 @@
 import { hashPassword, verifyPassword } from 'better-auth/crypto';
 import { CodedError } from '@/lib/core/errors';
+import { DAY } from '@/lib/core/time';
 import { store } from '@/lib/store/store';
 import { memberInPerson, type Actor } from './actor';
 import { auth } from './auth';
 import { PASSWORD_PROVIDER, storePassword } from './member-rows';
 import { getMember } from './members';
-import { DAY_MS, hashSecret, newSecret } from './secrets';
+import { hashSecret, newSecret } from './secrets';
 import { throttled } from './throttle';
 
 /** Ends the member's other sessions. */
@@ -32,7 +33,7 @@ export async function issueResetLink(actor: Actor, userId: string): Promise<{ li
     throw new CodedError('CONFLICT', 'The built-in admin has no password. Invite yourself as an admin instead.');
   }
   const { secret, secretHash } = newSecret();
-  const reset = { secretHash, issuerId: actor.member?.id ?? null, expiresAt: new Date(Date.now() + DAY_MS) };
+  const reset = { secretHash, issuerId: actor.member?.id ?? null, expiresAt: new Date(Date.now() + DAY) };
   await store().passwordReset.upsert({ where: { userId }, create: { userId, ...reset }, update: reset });
   return { link: `${auth().baseUrl}/reset-password#${secret}`, expiresAt: reset.expiresAt.toISOString() };
 }

@@ -1,7 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
 
-export const DAY_MS = 86_400_000;
-
 /** 256 random bits cannot be guessed, so a fast hash is enough to keep them out of the store. */
 export function newSecret(prefix = ''): { secret: string; secretHash: string } {
   const secret = prefix + randomBytes(32).toString('base64url');

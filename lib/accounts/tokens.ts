@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { CodedError } from '@/lib/core/errors';
+import { DAY } from '@/lib/core/time';
 import type { ApiToken as TokenRow, Prisma, User } from '@/lib/store/generated/client';
 import { isUniqueViolation, store } from '@/lib/store/store';
 import { memberInPerson, type Actor } from './actor';
 import { hasRole, storedRole } from './roles';
 import type { ApiToken, TokenInput } from './schema';
-import { DAY_MS, hashSecret, newSecret } from './secrets';
+import { hashSecret, newSecret } from './secrets';
 
 /** Lets a secret scanner recognise a token. */
 const PREFIX = 'vk_';
@@ -45,7 +46,7 @@ export async function createToken(actor: Actor, input: TokenInput): Promise<ApiT
     throw new CodedError('FORBIDDEN', `A token cannot have a higher role than yours, which is ${actor.role}.`);
   }
   const { secret, secretHash } = newSecret(PREFIX);
-  const expiresAt = expiresInDays ? new Date(Date.now() + expiresInDays * DAY_MS) : null;
+  const expiresAt = expiresInDays ? new Date(Date.now() + expiresInDays * DAY) : null;
   const data = { id: randomUUID(), userId: owner.id, name, role, secretHash, ending: secret.slice(-4), expiresAt };
   try {
     return { ...toToken(await store().apiToken.create({ data, include: { user: true } })), secret };

@@ -1,4 +1,4 @@
-import { DAY } from '@/lib/datasets/calendar';
+import { DAY } from '@/lib/core/time';
 import { store } from '@/lib/store/store';
 import { proposalSchema, type Proposal } from './schema';
 

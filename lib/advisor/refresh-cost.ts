@@ -1,12 +1,11 @@
 import { sumBy } from '@/lib/core/collections';
-import { DAY } from '@/lib/datasets/calendar';
+import { DAY, HOUR_SECONDS } from '@/lib/core/time';
 import type { ChangeRate } from '@/lib/engines/clickhouse/change-rates';
 import type { PartitionedTable } from '@/lib/engines/fingerprint';
 import { POLICY_DEFAULTS } from '@/lib/refresh/policy-schema';
 import type { RefreshPolicy } from '@/lib/refresh/schema';
 import { tableId } from '@/lib/sql/table-ref';
 
-const HOUR_SECONDS = 3600;
 const BUSY_SECONDS = POLICY_DEFAULTS.maxWaitSeconds;
 
 /** How often a rollup that follows changes can be refreshed, and how often an hourly one is. */

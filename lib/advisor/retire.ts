@@ -1,11 +1,11 @@
 import { groupBy, sumBy } from '@/lib/core/collections';
 import { digest } from '@/lib/core/digest';
+import { DAY_SECONDS } from '@/lib/core/time';
 import { counted, inWords } from '@/lib/core/words';
 import { shapeOf } from '@/lib/reports/shape';
 import type { Retirement } from './schema';
 import type { Asked } from './workload';
 
-const DAY_SECONDS = 86_400;
 /** A monthly report must have had its turn. */
 const UNREAD_SECONDS = 31 * DAY_SECONDS;
 /** A whole week, since weekdays differ, to within a restart or two. */

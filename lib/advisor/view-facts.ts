@@ -1,5 +1,5 @@
 import { groupBy, sumBy } from '@/lib/core/collections';
-import { DAY } from '@/lib/datasets/calendar';
+import { DAY } from '@/lib/core/time';
 import type { Query } from '@/lib/datasets/query-schema';
 import type { StoredView } from '@/lib/monitor/stored-view';
 import { connectionUsage } from '@/lib/monitor/usage/hit-rate';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { saveConnection } from '@/lib/connections/connections';
-import { DAY, HOUR, MINUTE } from '@/lib/monitor/logs/buckets';
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
 import { apiAs } from '@/testing/api';
 import { seeViews, type SeenAs } from '@/testing/seen-views';
 import { useStore } from '@/testing/store';

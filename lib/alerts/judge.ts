@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Connection } from '@/lib/connections/schema';
-import { DAY } from '@/lib/monitor/logs/buckets';
+import { DAY } from '@/lib/core/time';
 import { loadViews, type StoredViews } from '@/lib/monitor/stored-view';
 import { Prisma, type Scan } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';

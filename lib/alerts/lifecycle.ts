@@ -1,4 +1,4 @@
-import { DAY, HOUR } from '@/lib/monitor/logs/buckets';
+import { DAY, HOUR } from '@/lib/core/time';
 import type { AlertRow } from './alert-row';
 import type { Condition, Sighting, Sightings } from './conditions/condition';
 import type { AlertKind, Ending } from './schema';

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { chartHitRate } from '@/lib/charts/query-log';
 import { groupBy } from '@/lib/core/collections';
-import { DAY, during } from '@/lib/monitor/logs/buckets';
+import { DAY } from '@/lib/core/time';
+import { during } from '@/lib/monitor/logs/buckets';
 import { replaceRows } from '@/lib/monitor/logs/replace-rows';
 import type { StoredViews } from '@/lib/monitor/stored-view';
 import { TOTAL } from '@/lib/monitor/usage/tally';

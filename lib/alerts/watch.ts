@@ -1,7 +1,7 @@
 import { listConnections } from '@/lib/connections/connections';
 import type { Connection } from '@/lib/connections/schema';
 import { log } from '@/lib/core/log';
-import { DAY } from '@/lib/monitor/logs/buckets';
+import { DAY } from '@/lib/core/time';
 import { retentionDays } from '@/lib/monitor/retention';
 import { loadScan, scanStateOf } from '@/lib/monitor/scan-state';
 import { withLease } from '@/lib/store/lease';

@@ -1,10 +1,10 @@
 import { CodedError } from '@/lib/core/errors';
+import { DAY } from '@/lib/core/time';
 import type { AuditEntry as EntryRow } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
 import type { AuditEntry, AuditFilter, AuditSettings, Change, Outcome } from './schema';
 
 const DEFAULT_RETENTION_DAYS = 365;
-const DAY_MS = 86_400_000;
 const PRUNED_AT_ONCE = 500;
 
 /** Newest first. The cursor is the last id, so new entries do not shift a page. */
@@ -61,7 +61,7 @@ export async function saveAuditSettings(settings: AuditSettings): Promise<AuditS
 }
 
 export async function pruneAuditLog(now = Date.now()): Promise<void> {
-  const where = { at: { lt: new Date(now - (await auditSettings()).retentionDays * DAY_MS) } };
+  const where = { at: { lt: new Date(now - (await auditSettings()).retentionDays * DAY) } };
   for (;;) {
     const old = await store().auditEntry.findMany({ where, select: { id: true }, take: PRUNED_AT_ONCE });
     if (old.length === 0) return;

@@ -1,4 +1,5 @@
 import { unique } from '@/lib/core/collections';
+import { listed } from '@/lib/core/words';
 import type { Fingerprint, LiveTable, PartitionedTable } from '@/lib/engines/fingerprint';
 import { tableId } from '@/lib/sql/table-ref';
 
@@ -29,7 +30,7 @@ const NO_UUID = '00000000-0000-0000-0000-000000000000';
 const START_TOLERANCE_SECONDS = 2;
 
 export function describeChanges(changes: readonly Change[]): string {
-  return new Intl.ListFormat('en').format(changes.map((change) => CHANGE_WORDS[change]));
+  return listed(changes.map((change) => CHANGE_WORDS[change]));
 }
 
 /** Every partition that either side has. */

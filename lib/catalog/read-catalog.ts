@@ -1,4 +1,5 @@
 import { unique } from '@/lib/core/collections';
+import { listed } from '@/lib/core/words';
 import { readCluster } from '@/lib/engines/clickhouse/cluster';
 import { clusterNotices } from '@/lib/engines/clickhouse/cluster-notices';
 import { readDefinitions, readServer, readTables } from '@/lib/engines/clickhouse/definitions';
@@ -104,8 +105,5 @@ function unreadableNotices(views: readonly CatalogView[]): Notice[] {
 }
 
 function noticeAbout(names: readonly string[], notice: (list: string) => Notice): Notice[] {
-  const more = names.length > NAMED_AT_MOST ? [`${names.length - NAMED_AT_MOST} more`] : [];
-  return names.length === 0
-    ? []
-    : [notice(new Intl.ListFormat('en').format([...names.slice(0, NAMED_AT_MOST), ...more]))];
+  return names.length === 0 ? [] : [notice(listed(names, NAMED_AT_MOST))];
 }

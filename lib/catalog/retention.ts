@@ -1,10 +1,9 @@
+import { DAY } from '@/lib/core/time';
 import type { LivePartition } from '@/lib/engines/fingerprint';
-
-const DAY_MS = 86_400_000;
 
 /** The UTC midnight that starts the oldest day which a view keeps, so that partitions expire once a day. */
 export function retentionCutoff(retentionDays: number | null, now: number): number {
-  return retentionDays === null ? -Infinity : (Math.floor(now / DAY_MS) - retentionDays) * DAY_MS;
+  return retentionDays === null ? -Infinity : (Math.floor(now / DAY) - retentionDays) * DAY;
 }
 
 /** A partition expires with its newest row. One that reports no times never does. */

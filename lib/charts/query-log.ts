@@ -1,7 +1,7 @@
 import { chunk, groupBy, sumBy, unique } from '@/lib/core/collections';
 import { CodedError, isCodedError } from '@/lib/core/errors';
 import { shared } from '@/lib/core/shared';
-import { DAY } from '@/lib/datasets/calendar';
+import { DAY } from '@/lib/core/time';
 import type { Query } from '@/lib/datasets/query-schema';
 import type { Answer, Route } from '@/lib/rollups/schema';
 import type { Prisma } from '@/lib/store/generated/client';

@@ -1,11 +1,11 @@
 import { unique } from '@/lib/core/collections';
+import { listed } from '@/lib/core/words';
 import type { Access } from '@/lib/engines/clickhouse/access';
 import { LOST_WITHOUT } from '@/lib/engines/clickhouse/log-access';
 import {
   capabilityOf,
   lackingEngine,
   lackingGrants,
-  listed,
   reducedLogging,
   unreadableLog,
   unreadableTable,

@@ -1,4 +1,5 @@
 import { unique } from '@/lib/core/collections';
+import { listed } from '@/lib/core/words';
 import type { Access, LogSetting, Probe, ProbedTable } from '@/lib/engines/clickhouse/access';
 import { ENABLE_LOG, logConfig, missingLogCause } from '@/lib/engines/clickhouse/log-access';
 import type { LogName } from '@/lib/engines/logs';
@@ -47,8 +48,6 @@ const PRIVILEGES = {
 } as const;
 
 export type PrivilegeName = keyof typeof PRIVILEGES;
-
-export const listed = (names: readonly string[]): string => new Intl.ListFormat('en').format(names);
 
 /** A null database means all of them. */
 export function lackingGrants(access: Access, needed: readonly PrivilegeName[], database: string | null): Obstacle[] {

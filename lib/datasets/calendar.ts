@@ -1,12 +1,10 @@
 import { memoize } from '@/lib/core/memoize';
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
 import type { Grain } from './query-schema';
 
 // An instant is epoch milliseconds. A wall time is what a zone's clocks show, counted as if it were UTC.
 
 export const UTC = 'UTC';
-export const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
 
 /** Half open. A null end is unbounded. */
 export interface Range {

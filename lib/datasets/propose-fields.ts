@@ -1,5 +1,4 @@
-import { parseType } from '@/lib/sql/parse';
-import { typeFamily } from '@/lib/sql/types';
+import { familyOf } from '@/lib/sql/types';
 import { domainOf, isNumeric } from './domain';
 import { isKeyName, wordsOf } from './propose-keys';
 import { EPOCH_UNITS, type Dataset, type Dimension, type EpochUnit, type Measure, type NodeColumn } from './schema';
@@ -58,9 +57,4 @@ export function proposeFields(
     dimensions: Object.fromEntries(dimensions),
     measures: Object.fromEntries(measures.map(([name, measure]) => [free(name), measure])),
   };
-}
-
-function familyOf(type: string): string {
-  const parsed = parseType(type);
-  return parsed.ok ? typeFamily(parsed.value) : 'other';
 }

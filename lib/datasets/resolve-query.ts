@@ -1,15 +1,5 @@
-import {
-  canonicalZone,
-  DAY,
-  HOUR,
-  isBounded,
-  isClockGrain,
-  MINUTE,
-  parseTime,
-  UTC,
-  wallTime,
-  type Range,
-} from './calendar';
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
+import { canonicalZone, isBounded, isClockGrain, parseTime, UTC, wallTime, type Range } from './calendar';
 import { conditionOf, type Condition } from './conditions';
 import { isGroupable, isTime, type TimeDomain } from './domain';
 import { distinctParts, type Part } from './measures';

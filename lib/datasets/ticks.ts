@@ -1,4 +1,4 @@
-import { DAY } from './calendar';
+import { DAY } from '@/lib/core/time';
 import type { TimeDomain } from './domain';
 
 // Integers, decimals and times are whole numbers of their smallest step, so a comparison with any value can be

@@ -4,7 +4,7 @@ import { compareWithSource } from '@/lib/charts/compare';
 import { runQuery } from '@/lib/charts/run-query';
 import { DEMO_CONNECTION } from '@/lib/connections/schema';
 import { sumBy } from '@/lib/core/collections';
-import { DAY } from '@/lib/datasets/calendar';
+import { DAY } from '@/lib/core/time';
 import {
   querySchema,
   type Filter,

@@ -1,3 +1,4 @@
+import { listed } from '@/lib/core/words';
 import type { ClusterNode, ClusterState } from './cluster-schema';
 import type { LogName } from './logs';
 
@@ -24,9 +25,7 @@ export function unreadNodes({ name, nodes }: ClusterState): string[] {
 
 /** "node a", "nodes a and b". */
 export function nodesInWords(names: readonly string[]): string {
-  const more = names.length > NAMED_AT_MOST ? [`${names.length - NAMED_AT_MOST} more`] : [];
-  const list = new Intl.ListFormat('en').format([...names.slice(0, NAMED_AT_MOST), ...more]);
-  return `${names.length === 1 ? 'node' : 'nodes'} ${list}`;
+  return `${names.length === 1 ? 'node' : 'nodes'} ${listed(names, NAMED_AT_MOST)}`;
 }
 
 export function answeringInWords({ nodes }: ClusterState): string {

@@ -8,7 +8,7 @@ import { LOCAL_VISITOR_HEADER } from '@/lib/accounts/request-origin';
 import { watchAlerts } from '@/lib/alerts/watch';
 import { handleApi } from '@/lib/api/handler';
 import { saveConnection } from '@/lib/connections/connections';
-import { DAY, HOUR, MINUTE } from '@/lib/monitor/logs/buckets';
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
 import { pruneHistory } from '@/lib/monitor/retention';
 import { channelsWithPending, drainChannel } from '@/lib/notifications/channels/outbox';
 import { store, storeSlot } from '@/lib/store/store';

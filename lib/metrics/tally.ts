@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { USAGE } from '@/lib/charts/query-log';
-import { DAY, floorTo, HOUR } from '@/lib/monitor/logs/buckets';
+import { DAY, HOUR } from '@/lib/core/time';
+import { floorTo } from '@/lib/monitor/logs/buckets';
 import { FINISHED } from '@/lib/monitor/runs/thin';
 import { TOTAL } from '@/lib/monitor/usage/tally';
 import type { Prisma, Scan } from '@/lib/store/generated/client';

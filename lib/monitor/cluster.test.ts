@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { watchAlerts } from '@/lib/alerts/watch';
+import { MINUTE } from '@/lib/core/time';
 import { readCluster } from '@/lib/engines/clickhouse/cluster';
 import { clusterNotices } from '@/lib/engines/clickhouse/cluster-notices';
 import { gather } from '@/lib/engines/clickhouse/cluster-reads';
@@ -14,7 +15,6 @@ import { REPLICAS, SHARDS, useCluster } from '@/testing/cluster';
 import { api, incremental, refresh, refreshable, SOURCE, watchedDatabase } from '@/testing/monitor';
 import { useStore } from '@/testing/store';
 import { firstSurvey } from './first-survey';
-import { MINUTE } from './logs/buckets';
 import { scanConnection } from './scan';
 
 const users = { local: { grants: ['GRANT SELECT ON system.*'] }, reader: { settings: { readonly: 1 } } };

@@ -1,10 +1,11 @@
 import { listChartReads, type ChartReads } from '@/lib/charts/chart-reads';
 import { groupBy } from '@/lib/core/collections';
 import { CodedError } from '@/lib/core/errors';
+import { instant } from '@/lib/core/time';
 import type { SeenTable } from './scan-memory';
 import type { EdgeKind, Lineage, LineageEdge, LineageNode } from './schema';
 import { loadViews, type StoredView, type StoredViews } from './stored-view';
-import { instant, reachable } from './view-status';
+import { reachable } from './view-status';
 
 type Edge = Omit<LineageEdge, 'causesLag'>;
 

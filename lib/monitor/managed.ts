@@ -1,6 +1,7 @@
 import type { ManagedDefinition } from '@/lib/catalog/build-catalog';
 import type { Schedule } from '@/lib/catalog/view';
 import { getConnection } from '@/lib/connections/connections';
+import { DAY_SECONDS } from '@/lib/core/time';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import { maxWaitSecondsOf, nextTurn } from '@/lib/refresh/due';
 import { tablesOf, type ManagedView } from '@/lib/refresh/managed-views';
@@ -19,7 +20,6 @@ import { store } from '@/lib/store/store';
 import { loadMisfits } from './health/misfits';
 import type { ManagedInput } from './survey-input';
 
-const DAY_SECONDS = 86_400;
 /** Half the default target lag of a view without a period. */
 const PROMPT_SECONDS = 150;
 /** Enough turns of a cron pattern to meet the longest wait of a week of daily runs. */

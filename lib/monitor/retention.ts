@@ -1,9 +1,9 @@
 import { CodedError } from '@/lib/core/errors';
+import { DAY } from '@/lib/core/time';
 import { store } from '@/lib/store/store';
 import { thinHistory } from './history/thin';
 import { pruneHarvest } from './logs/prune';
 
-const DAY = 86_400_000;
 const DEFAULT_DAYS = 90;
 const MAX_DAYS = 3660;
 

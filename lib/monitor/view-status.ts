@@ -1,3 +1,4 @@
+import { instant } from '@/lib/core/time';
 import { judgeViews, type Judged, type Verdict } from './health/judge';
 import type { Findings, Profile, SeenTable } from './scan-memory';
 import type { ViewStatus } from './schema';
@@ -16,12 +17,6 @@ export interface Seen {
   targetLags: ReadonlyMap<string, number>;
   /** The warehouse's clock at the scan. */
   readAt: number;
-}
-
-export function instant(time: number): string;
-export function instant(time: number | null): string | null;
-export function instant(time: number | null): string | null {
-  return time === null ? null : new Date(time).toISOString();
 }
 
 /** Every view as of one scan, by id. */

@@ -1,3 +1,4 @@
+import { instant } from '@/lib/core/time';
 import { unroutedViews } from '@/lib/rollups/edits';
 import { laidOut } from '@/lib/sql/lay-out';
 import { store } from '@/lib/store/store';
@@ -5,7 +6,6 @@ import { lastRuns } from './runs/list';
 import { HEALTHS, UNHEALTHY, type ViewDetail, type ViewSummary } from './schema';
 import { pickView, type StoredView, type StoredViews } from './stored-view';
 import { readsByView } from './usage/reads';
-import { instant } from './view-status';
 
 /** Gives a function that adds a view's runs and reads to its status. */
 export async function summariser({ connection, scan }: StoredViews): Promise<(view: StoredView) => ViewSummary> {

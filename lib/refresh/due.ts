@@ -1,8 +1,8 @@
 import { Cron } from 'croner';
 import { CodedError, messageOf } from '@/lib/core/errors';
+import { SECOND } from '@/lib/core/time';
 import { POLICY_DEFAULTS, refreshPolicySchema, type RefreshPolicy } from './policy-schema';
 
-const SECOND = 1000;
 const LONGEST_BACKOFF_SECONDS = 900;
 /** A warehouse that is back should not wait long for its refreshes. */
 const LONGEST_OUTAGE_BACKOFF_MS = 30 * SECOND;

@@ -1,11 +1,11 @@
 import type { VouchedPartition } from '@/lib/catalog/vouch';
 import { groupBy } from '@/lib/core/collections';
 import { CodedError } from '@/lib/core/errors';
+import { DAY } from '@/lib/core/time';
 import { tableId } from '@/lib/sql/table-ref';
 import type { ManagedView } from './managed-views';
 import type { Sighting } from './run-scope';
 
-const DAY_MS = 86_400_000;
 const PARTITIONS_PER_STEP = 32;
 const ROWS_PER_STEP = 50_000_000;
 
@@ -42,7 +42,7 @@ export function choosePartitions(view: ManagedView, { live, vouching }: Sighting
   if (dated.length === 0 && source.partitions.size > 0) {
     throw refuse(`The partitions of ${tableId(source.table)} have no dates. Give their ids in "partitions" instead.`);
   }
-  const [start, end] = [from ? Date.parse(from) : -Infinity, to ? Date.parse(to) + DAY_MS : Infinity];
+  const [start, end] = [from ? Date.parse(from) : -Infinity, to ? Date.parse(to) + DAY : Infinity];
   const within = dated.filter(({ minTime, maxTime }) => (maxTime ?? 0) >= start && (minTime ?? 0) < end);
   const ids = new Set(within.map(({ id }) => id));
   const chosen = kept.filter(({ id }) => ids.has(id));

@@ -1,8 +1,8 @@
+import { MINUTE } from '@/lib/core/time';
 import { POLICY_DEFAULTS, WEEKDAYS, type RefreshPolicy, type WorkWindow } from './policy-schema';
 
 type Hours = Pick<RefreshPolicy, 'windows' | 'timezone'>;
 
-const MINUTE = 60_000;
 const DAY_MINUTES = 1440;
 const WEEK_MINUTES = 7 * DAY_MINUTES;
 /** Clocks are changed only at a quarter of an hour, so within one they run evenly. */

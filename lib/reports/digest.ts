@@ -1,5 +1,6 @@
 import { getConnection } from '@/lib/connections/connections';
-import { HOUR, UTC } from '@/lib/datasets/calendar';
+import { HOUR } from '@/lib/core/time';
+import { UTC } from '@/lib/datasets/calendar';
 import { notify } from '@/lib/notifications/notify';
 import { store } from '@/lib/store/store';
 import { writeDigest } from './digest-text';

@@ -1,4 +1,5 @@
-import { DAY, floorTo } from '@/lib/monitor/logs/buckets';
+import { DAY } from '@/lib/core/time';
+import { floorTo } from '@/lib/monitor/logs/buckets';
 import { withLease } from '@/lib/store/lease';
 import { store } from '@/lib/store/store';
 import { tallyEarlierRuns, tallyQueries } from './tally-queries';

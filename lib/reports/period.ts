@@ -1,5 +1,6 @@
 import { CodedError } from '@/lib/core/errors';
-import { boundary, DAY, HOUR, instantOf, wallBucket, wallTime } from '@/lib/datasets/calendar';
+import { DAY, HOUR } from '@/lib/core/time';
+import { boundary, instantOf, wallBucket, wallTime } from '@/lib/datasets/calendar';
 import type { Period } from '@/lib/engines/logs';
 import { DEFAULT_PRESET, type Compared, type PeriodInput, type Preset, type Report } from './schema';
 

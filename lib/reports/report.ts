@@ -1,4 +1,4 @@
-import { DAY } from '@/lib/monitor/logs/buckets';
+import { DAY } from '@/lib/core/time';
 import { unusedViews } from '@/lib/monitor/usage/unused';
 import { freshnessRows, nativeBreakdown, routedBreakdown, unusedRows, type Facts } from './breakdowns';
 import { caveatsOf } from './caveats';

@@ -1,5 +1,6 @@
 import { digest } from '@/lib/core/digest';
-import { DAY, HOUR, MINUTE, UTC } from '@/lib/datasets/calendar';
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
+import { UTC } from '@/lib/datasets/calendar';
 import type { Query } from '@/lib/datasets/query-schema';
 import { resolveRange } from '@/lib/datasets/resolve-query';
 

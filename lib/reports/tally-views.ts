@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { chunk } from '@/lib/core/collections';
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
 import type { Period } from '@/lib/engines/logs';
-import { DAY, during, floorTo, HOUR, HOURS_KEPT, MINUTE } from '@/lib/monitor/logs/buckets';
+import { during, floorTo, HOURS_KEPT } from '@/lib/monitor/logs/buckets';
 import { thinTiers } from '@/lib/monitor/logs/tiers';
 import { loadViews } from '@/lib/monitor/stored-view';
 import { loadCounted } from '@/lib/monitor/usage/coverage';

@@ -2,7 +2,7 @@ import { getConnection } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
 import { digest } from '@/lib/core/digest';
 import { isCodedError } from '@/lib/core/errors';
-import { MINUTE } from '@/lib/datasets/calendar';
+import { MINUTE } from '@/lib/core/time';
 import type { Query } from '@/lib/datasets/query-schema';
 import { logNotice } from '@/lib/engines/clickhouse/log-access';
 import { countOutsideReads } from '@/lib/engines/clickhouse/outside-reads';

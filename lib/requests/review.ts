@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Transaction } from '@/lib/accounts/member-rows';
 import type { Chart } from '@/lib/charts/schema';
 import { log } from '@/lib/core/log';
-import { DAY } from '@/lib/datasets/calendar';
+import { DAY } from '@/lib/core/time';
 import { Prisma } from '@/lib/store/generated/client';
 import { withLease } from '@/lib/store/lease';
 import { store } from '@/lib/store/store';

@@ -1,4 +1,5 @@
-import { boundary, CLOCK_WIDTHS, DAY, isClockGrain, offsetAt, type Range } from '@/lib/datasets/calendar';
+import { DAY } from '@/lib/core/time';
+import { boundary, CLOCK_WIDTHS, isClockGrain, offsetAt, type Range } from '@/lib/datasets/calendar';
 import { GRAINS, type Grain } from '@/lib/datasets/query-schema';
 import type { ResolvedTime } from '@/lib/datasets/resolve-query';
 import type { Layout } from './layout';

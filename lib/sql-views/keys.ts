@@ -9,12 +9,12 @@ import { expressionSql } from '@/lib/sql/fragment';
 import { parseKeyList } from '@/lib/sql/parse';
 import { printExpression } from '@/lib/sql/print';
 import { identifier, joinSql, sql, type Sql } from '@/lib/sql/template';
+import { familyOf } from '@/lib/sql/types';
 import { validateExpression } from '@/lib/sql/validate';
 import { columnsOf, someNode } from '@/lib/sql/walk';
 import { describeWritten } from './describe';
 import { mistakes, remark, type Field } from './remarks';
 import type { KeyInput, Remark } from './schema';
-import { familyOf } from './source-table';
 
 export interface Key extends Field {
   items: readonly Expression[];

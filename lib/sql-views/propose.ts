@@ -4,7 +4,7 @@ import type { Expression } from '@/lib/sql/ast';
 import { call, identifier } from '@/lib/sql/build';
 import { expressionKey } from '@/lib/sql/normalize';
 import { groupingOf } from '@/lib/sql/outputs';
-import type { TypeFamily } from '@/lib/sql/types';
+import { familyOf, type TypeFamily } from '@/lib/sql/types';
 import { columnsOf, isExpression, mapChildren } from '@/lib/sql/walk';
 import { bucketOf, determines } from './alignment/determines';
 import { slotOf } from './alignment/marks';
@@ -12,7 +12,7 @@ import { positionOf } from './alignment/named';
 import type { SelectNames } from './alignment/select-names';
 import { traceKey, type Origin, type Subject } from './alignment/trace';
 import type { CheckReport } from './schema';
-import { familyOf, type SourceTable } from './source-table';
+import { type SourceTable } from './source-table';
 
 export type ViewColumn = CheckReport['columns'][number];
 

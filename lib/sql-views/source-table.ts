@@ -1,7 +1,5 @@
 import type { Expression, Query } from '@/lib/sql/ast';
-import { parseType } from '@/lib/sql/parse';
 import type { TableRef } from '@/lib/sql/table-ref';
-import { typeFamily, type TypeFamily } from '@/lib/sql/types';
 
 export interface SourceColumn {
   name: string;
@@ -29,8 +27,3 @@ export interface SourceTable {
 
 /** By table id. */
 export type SourceTables = ReadonlyMap<string, SourceTable>;
-
-export function familyOf(type: string): TypeFamily {
-  const parsed = parseType(type);
-  return parsed.ok ? typeFamily(parsed.value) : 'other';
-}

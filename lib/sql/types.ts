@@ -1,4 +1,5 @@
 import type { DataType } from './ast';
+import { parseType } from './parse';
 
 export type TypeFamily =
   | 'integer'
@@ -49,4 +50,15 @@ export function unwrapType(type: DataType): DataType {
 export function typeFamily(type: DataType): TypeFamily {
   const { name } = unwrapType(type);
   return FAMILIES.find(([pattern]) => pattern.test(name))?.[1] ?? 'other';
+}
+
+export function isNullable(type: DataType): boolean {
+  const inner = wrappedType(type);
+  return type.name === 'Nullable' || (inner !== null && isNullable(inner));
+}
+
+/** The family of a type as the warehouse spells it. */
+export function familyOf(type: string): TypeFamily {
+  const parsed = parseType(type);
+  return parsed.ok ? typeFamily(parsed.value) : 'other';
 }

@@ -4,6 +4,7 @@ import { pruneAuditLog } from '@/lib/audit/entries';
 import { flushQueryLog, pruneQueryLog } from '@/lib/charts/query-log';
 import { listConnections } from '@/lib/connections/connections';
 import type { Connection } from '@/lib/connections/schema';
+import { SECOND } from '@/lib/core/time';
 import { scanAndLint } from '@/lib/doctor/lint/scan';
 import { pruneVerifications } from '@/lib/doctor/verifications/history';
 import { runScheduledVerifications } from '@/lib/doctor/verifications/run-schedule';
@@ -28,8 +29,6 @@ import { keepDelivering } from './deliver';
 import { Duties, UPKEEP, watching } from './duties';
 import { logFailure, repeat } from './repeat';
 import { isScanDue, type LastScan } from './scan-schedule';
-
-const SECOND = 1000;
 
 /** The background jobs of `serve`. Settles once `signal` has aborted and they have wound down. */
 export async function runWorker(signal: AbortSignal): Promise<void> {

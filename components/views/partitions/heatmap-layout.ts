@@ -1,9 +1,9 @@
 import { groupBy, unique } from '@/lib/core/collections';
+import { DAY } from '@/lib/core/time';
 import type { PartitionDiff, PartitionState } from '@/lib/monitor/schema';
 
 export const WORST_FIRST: readonly PartitionState[] = ['suspect', 'dropped', 'changed', 'added', 'unknown', 'fresh'];
 
-const DAY_MS = 86_400_000;
 const MAX_MONTHS = 24;
 const MAX_CELLS = 1000;
 
@@ -44,7 +44,7 @@ export function sortPartitions(partitions: readonly PartitionDiff[]): PartitionD
 /** Weeks and months have dates too, but never two on neighbouring days. */
 function isDaily(partitions: readonly PartitionDiff[]): boolean {
   const days = new Set(partitions.map(({ date }) => Date.parse(date ?? '')));
-  return !days.has(NaN) && [...days].some((day) => days.has(day + DAY_MS));
+  return !days.has(NaN) && [...days].some((day) => days.has(day + DAY));
 }
 
 function layOutCalendar(table: string, ranked: readonly PartitionDiff[]): Heatmap {

@@ -1,4 +1,4 @@
-import { MINUTE } from '@/lib/monitor/logs/buckets';
+import { MINUTE } from '@/lib/core/time';
 import type { AlertKind, Ending } from '../schema';
 
 /** How often silence, slowness and hit rates are judged. */

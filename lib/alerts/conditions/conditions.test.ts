@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { DAY, HOUR, MINUTE } from '@/lib/monitor/logs/buckets';
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
 import type { Condition } from './condition';
 import { connectionSighting } from './connection';
 import { hitRateSighting } from './hit-rate';

@@ -1,6 +1,6 @@
 import type { Connection } from '@/lib/connections/schema';
+import { MINUTE } from '@/lib/core/time';
 import { NODE_DOWN_REMEDY } from '@/lib/engines/clickhouse/cluster-notices';
-import { MINUTE } from '@/lib/monitor/logs/buckets';
 import type { ScanState } from '@/lib/monitor/schema';
 import { keyOf, type Sighting, type Sightings } from './condition';
 

@@ -1,4 +1,4 @@
-import { DAY, HOUR } from '@/lib/monitor/logs/buckets';
+import { DAY, HOUR } from '@/lib/core/time';
 import { TREND_HOLD_MS, type Baseline, type Sighting } from './condition';
 
 /** The first of these that has enough queries is judged, against the week before it. */

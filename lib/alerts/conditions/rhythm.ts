@@ -1,5 +1,5 @@
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
 import { counted, inWords } from '@/lib/core/words';
-import { DAY, HOUR, MINUTE } from '@/lib/monitor/logs/buckets';
 import type { Sighting } from './condition';
 
 const SLOT_MS = 15 * MINUTE;

@@ -1,4 +1,5 @@
-import { DAY, HOUR, instantOf, MINUTE, wallBucket, wallTime } from '@/lib/datasets/calendar';
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
+import { instantOf, wallBucket, wallTime } from '@/lib/datasets/calendar';
 import { badRequest } from '@/lib/datasets/problems';
 import { GRAINS, type Calculation, type Grain, type Query, type TimeRange } from '@/lib/datasets/query-schema';
 import { resolveRange } from '@/lib/datasets/resolve-query';

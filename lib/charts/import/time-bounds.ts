@@ -1,4 +1,5 @@
-import { boundary, DAY, instantOf, parseTime, UTC, wallTime, type Range } from '@/lib/datasets/calendar';
+import { DAY } from '@/lib/core/time';
+import { boundary, instantOf, parseTime, UTC, wallTime, type Range } from '@/lib/datasets/calendar';
 import type { Expression } from '@/lib/sql/ast';
 import { pastMoment } from '@/lib/sql/past-moment';
 import type { Comparison } from './comparison';

@@ -1,4 +1,5 @@
-import { canonicalZone, DAY, isClockGrain, UTC } from '@/lib/datasets/calendar';
+import { DAY } from '@/lib/core/time';
+import { canonicalZone, isClockGrain, UTC } from '@/lib/datasets/calendar';
 import { domainOf } from '@/lib/datasets/domain';
 import type { Grain } from '@/lib/datasets/query-schema';
 import { timeZoneSchema, type EpochUnit } from '@/lib/datasets/schema';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { CatalogView } from '@/lib/catalog/view';
-import { DAY } from '@/lib/monitor/logs/buckets';
+import { DAY } from '@/lib/core/time';
 import { listManagedViews, type ManagedView } from '@/lib/refresh/managed-views';
 import { store } from '@/lib/store/store';
 import { HISTORY_MS, type History, type ManagedFacts } from './live-facts';

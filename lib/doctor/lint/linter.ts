@@ -1,9 +1,9 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { chunk } from '@/lib/core/collections';
+import { DAY } from '@/lib/core/time';
 import { readEmptyReplacements, readLeftovers, readViewDeduplication } from '@/lib/engines/clickhouse/mishaps';
 import { isAsyncDialect } from '@/lib/engines/dialect-schema';
 import type { Warehouse } from '@/lib/engines/warehouse';
-import { DAY } from '@/lib/monitor/logs/buckets';
 import { LOG_OVERLAP_MS } from '@/lib/monitor/partitions/change';
 import type { Evidence } from '@/lib/monitor/read-evidence';
 import type { Survey } from '@/lib/monitor/survey';

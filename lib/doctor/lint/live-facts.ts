@@ -1,6 +1,6 @@
 import type { CatalogView } from '@/lib/catalog/view';
+import { DAY } from '@/lib/core/time';
 import type { Leftover } from '@/lib/engines/clickhouse/mishaps';
-import { DAY } from '@/lib/monitor/logs/buckets';
 import type { Evidence } from '@/lib/monitor/read-evidence';
 import type { SeenView } from '@/lib/monitor/scan-memory';
 import type { BuildSpec } from '@/lib/refresh/spec-schema';

@@ -1,6 +1,6 @@
 import { chunk } from '@/lib/core/collections';
 import { digest } from '@/lib/core/digest';
-import { DAY } from '@/lib/monitor/logs/buckets';
+import { DAY } from '@/lib/core/time';
 import { store } from '@/lib/store/store';
 import type { LintedView } from './linter';
 

@@ -5,7 +5,7 @@ import { tableId } from '@/lib/sql/table-ref';
 import { loadFindings } from '../lint/findings';
 import type { ListedFinding } from '../lint/schema';
 import type { Assessment, Recipe } from './assess';
-import { isUntraced, listed, refilledFor, type SourcePast } from './orphans';
+import { isUntraced, firstFew, refilledFor, type SourcePast } from './orphans';
 import { createOf, type Subject } from './subject';
 
 const WRITERS_SINCE_DAYS = 7;
@@ -65,9 +65,9 @@ export async function warningsOf(
       ({ name, reason }) =>
         `The column ${name} cannot be recomputed, and gets new values in every rebuilt row: ${reason}`,
     ),
-    unfilled.length > 0 && `No view fills ${listed(unfilled)}, so every rebuilt row gets the default there.`,
+    unfilled.length > 0 && `No view fills ${firstFew(unfilled)}, so every rebuilt row gets the default there.`,
     writers.length > 0 &&
-      `In the last ${WRITERS_SINCE_DAYS} days, ${listed(writers.map((user) => `"${user}"`))} inserted into the target directly. Rows that the sources do not give are removed from the rebuilt partitions.`,
+      `In the last ${WRITERS_SINCE_DAYS} days, ${firstFew(writers.map((user) => `"${user}"`))} inserted into the target directly. Rows that the sources do not give are removed from the rebuilt partitions.`,
     ...sources.flatMap((source) => refillWarning(source, recipe) ?? []),
     ...sources
       .filter(isUntraced)
@@ -82,5 +82,5 @@ export async function warningsOf(
 function refillWarning(source: SourcePast, { partitions }: Recipe): string | null {
   const ids = unique(partitions.flatMap(({ partitionId }) => refilledFor(source, partitionId))).sort();
   if (ids.length === 0) return null;
-  return `${source.table} was emptied and filled again (partition ${listed(ids)}). Unless the new rows stand for the old ones, the repair removes the only copy of those.`;
+  return `${source.table} was emptied and filled again (partition ${firstFew(ids)}). Unless the new rows stand for the old ones, the repair removes the only copy of those.`;
 }

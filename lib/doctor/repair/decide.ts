@@ -1,4 +1,4 @@
-import { counted } from '@/lib/core/words';
+import { counted, listed } from '@/lib/core/words';
 import type { GroupCounts, PartitionVerdict } from '../verify/schema';
 import type { Obstacle } from '../verify/verification';
 import { whyOrphaned, type SourcePast } from './orphans';
@@ -34,7 +34,7 @@ function describeDrift({ missing, extra, different }: GroupCounts): string {
     different > 0 && `corrects ${counted(different, 'group')}`,
     extra > 0 && `removes ${counted(extra, 'group')}`,
   ];
-  return `The repair ${new Intl.ListFormat('en').format(effects.filter((effect) => effect !== false))}.`;
+  return `The repair ${listed(effects.filter((effect) => effect !== false))}.`;
 }
 
 /** Pure. */

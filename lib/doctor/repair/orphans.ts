@@ -1,4 +1,4 @@
-import { counted } from '@/lib/core/words';
+import { counted, listed } from '@/lib/core/words';
 import type { GroupCounts } from '../verify/schema';
 
 /** What is known of the rows that a table which fires the target's views once had. */
@@ -26,9 +26,8 @@ export interface SourcePast {
 const NAMED_AT_MOST = 3;
 const ONLY_COPY = 'so the target may hold the only copy of those rows';
 
-export function listed(names: readonly string[]): string {
-  const rest = names.length - NAMED_AT_MOST;
-  return new Intl.ListFormat('en').format([...names.slice(0, NAMED_AT_MOST), ...(rest > 0 ? [`${rest} more`] : [])]);
+export function firstFew(names: readonly string[]): string {
+  return listed(names, NAMED_AT_MOST);
 }
 
 /** Why rebuilding a drifted target partition may destroy rows that nobody meant to delete, or null. Pure. */
@@ -40,8 +39,8 @@ export function whyOrphaned(partitionId: string, counts: GroupCounts, sources: r
       ? (origins.get(partitionId) ?? [])
       : [...known].filter((id) => (targetOf(id) ?? partitionId) === partitionId);
     const gone = feeding.filter((id) => !present.has(id) && !emptied.has(id)).sort();
-    if (gone.length === 1) return `Partition ${listed(gone)} of ${table} is gone, ${ONLY_COPY}.`;
-    if (gone.length > 1) return `Partitions ${listed(gone)} of ${table} are gone, ${ONLY_COPY}.`;
+    if (gone.length === 1) return `Partition ${firstFew(gone)} of ${table} is gone, ${ONLY_COPY}.`;
+    if (gone.length > 1) return `Partitions ${firstFew(gone)} of ${table} are gone, ${ONLY_COPY}.`;
   }
   // A mutation explains nothing of a partition that was also emptied and filled again.
   const wasRefilled = sources.some((source) => refilledFor(source, partitionId).length > 0);
@@ -49,7 +48,7 @@ export function whyOrphaned(partitionId: string, counts: GroupCounts, sources: r
   // A partition that was dropped and then got a few late rows exists, but is no reload.
   const isMost = counts.extra > counts.expected;
   if (!isMost && !sources.some(isUntraced)) return null;
-  const tables = listed(sources.map(({ table }) => table));
+  const tables = firstFew(sources.map(({ table }) => table));
   return `The sources no longer give ${counted(counts.extra, 'group')} of it, and no mutation of ${tables} explains that, ${ONLY_COPY}.`;
 }
 

@@ -1,6 +1,6 @@
 import { groupBy } from '@/lib/core/collections';
 import { counted } from '@/lib/core/words';
-import { listed } from './orphans';
+import { firstFew } from './orphans';
 import type { Repair, RepairAnswer, RepairPartition } from './schema';
 
 const REASONS_AT_MOST = 3;
@@ -16,7 +16,7 @@ export const BLANK = {
 } satisfies Partial<RepairAnswer>;
 
 export function named(partitions: readonly Pick<RepairPartition, 'partitionId'>[]): string {
-  return `partition${partitions.length === 1 ? '' : 's'} ${listed(partitions.map(({ partitionId }) => partitionId))}`;
+  return `partition${partitions.length === 1 ? '' : 's'} ${firstFew(partitions.map(({ partitionId }) => partitionId))}`;
 }
 
 /** A sentence or two for each distinct reason. */

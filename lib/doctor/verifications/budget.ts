@@ -1,4 +1,4 @@
-import { DAY } from '@/lib/monitor/logs/buckets';
+import { DAY } from '@/lib/core/time';
 import type { ScheduleSettings } from './schema';
 
 /** The most of a day's budget that one verification gets, and that a target uses before the others go first. */

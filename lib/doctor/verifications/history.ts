@@ -1,4 +1,4 @@
-import { DAY } from '@/lib/monitor/logs/buckets';
+import { DAY } from '@/lib/core/time';
 import { retentionDays } from '@/lib/monitor/retention';
 import type { Prisma } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { DAY, HOUR, MINUTE } from '@/lib/monitor/logs/buckets';
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
 import type { Memory } from '@/lib/monitor/scan-memory';
 import { allowanceOf } from './budget';
 import { planVerifications, type KnownVerdict, type PastRun } from './plan-schedule';

@@ -1,6 +1,6 @@
 import { groupBy, sumBy, unique } from '@/lib/core/collections';
+import { HOUR, MINUTE } from '@/lib/core/time';
 import { feedsOf, suspectTargets, targetOf } from '@/lib/monitor/drift/targets';
-import { HOUR, MINUTE } from '@/lib/monitor/logs/buckets';
 import type { Memory, SeenView } from '@/lib/monitor/scan-memory';
 import type { TargetVerdict, VerifyRun } from '@/lib/store/generated/client';
 import { dayOf, hadItsShare } from './budget';

@@ -1,6 +1,6 @@
 import { getConnection } from '@/lib/connections/connections';
 import { isCodedError } from '@/lib/core/errors';
-import { HOUR } from '@/lib/monitor/logs/buckets';
+import { HOUR } from '@/lib/core/time';
 import { withMemory } from '@/lib/monitor/memory-lock';
 import { loadScan, scanStateOf } from '@/lib/monitor/scan-state';
 import { withLease } from '@/lib/store/lease';

@@ -1,6 +1,6 @@
 import { getConnection } from '@/lib/connections/connections';
+import { DAY } from '@/lib/core/time';
 import { targetOf } from '@/lib/monitor/drift/targets';
-import { DAY } from '@/lib/monitor/logs/buckets';
 import { loadProfiles } from '@/lib/monitor/memory-store';
 import { requireView } from '@/lib/monitor/stored-view';
 import { store } from '@/lib/store/store';

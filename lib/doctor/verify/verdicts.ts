@@ -1,5 +1,5 @@
 import { sumBy } from '@/lib/core/collections';
-import { counted } from '@/lib/core/words';
+import { counted, listed } from '@/lib/core/words';
 import type { Comparison } from './comparison';
 import type { DifferingGroup, PartitionVerdict, VerifyAnswer } from './schema';
 import type { Tally } from './statement';
@@ -68,7 +68,7 @@ function describe({ missing, extra, different }: Record<DifferingGroup['kind'], 
     extra > 0 && `has ${counted(extra, 'group')} that the sources do not give`,
     different > 0 && `has other values in ${counted(different, 'group')}`,
   ];
-  return `The target ${new Intl.ListFormat('en').format(parts.filter((part) => part !== false))}.`;
+  return `The target ${listed(parts.filter((part) => part !== false))}.`;
 }
 
 function groupOf(

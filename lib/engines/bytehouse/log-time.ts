@@ -1,7 +1,6 @@
+import { DAY } from '@/lib/core/time';
 import { literal, sql, type Sql } from '@/lib/sql/template';
 import type { ProbedTable } from './probed-table';
-
-const DAY_MS = 86_400_000;
 
 const dateTime = (ms: number): Sql => sql`toDateTime(${literal(Math.max(0, Math.ceil(ms / 1000)))})`;
 
@@ -18,7 +17,7 @@ export function millisOf(log: ProbedTable): Sql {
 /** `to` is exclusive. The date lets partitions be pruned, and its margin covers a session in another time zone. */
 export function loggedIn(log: ProbedTable, from: number, to?: number): Sql {
   const since =
-    from > DAY_MS && log.typeOf('event_date') ? sql`event_date >= toDate(${dateTime(from - DAY_MS)}) AND ` : sql``;
+    from > DAY && log.typeOf('event_date') ? sql`event_date >= toDate(${dateTime(from - DAY)}) AND ` : sql``;
   const until = to === undefined ? sql`` : sql` AND ${timeOf(log)} < ${dateTime(to)}`;
   return sql`(${since}${timeOf(log)} >= ${dateTime(from)}${until})`;
 }

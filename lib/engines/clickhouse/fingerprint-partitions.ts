@@ -1,4 +1,5 @@
 import { groupBy, sumBy } from '@/lib/core/collections';
+import { DAY } from '@/lib/core/time';
 import type { Fingerprint, LivePartition } from '../fingerprint';
 import { PART_FIGURES, type PartsRow } from './fingerprint-statement';
 
@@ -18,7 +19,6 @@ interface PartGroup {
 const FIGURES = Object.keys(PART_FIGURES) as Figure[];
 /** A lightweight update writes its parts to the partition `patch-<32 hex digits>-<the one it patches>`. */
 const PATCH_PREFIX = /^patch-[0-9a-f]{32}-/;
-const DAY_MS = 86_400_000;
 
 /** The partitions of one table that hold rows. */
 export function livePartitions(rows: readonly PartsRow[], facts: TableFacts): LivePartition[] {
@@ -78,7 +78,7 @@ function livePartition(groups: readonly PartGroup[], facts: TableFacts): LivePar
 
 function timeRangeOf({ minTime, maxTime, minDay, maxDay }: Figures): Pick<LivePartition, 'minTime' | 'maxTime'> {
   if (maxTime > 0) return { minTime: minTime * 1000, maxTime: maxTime * 1000 };
-  return maxDay > 0 ? { minTime: minDay * DAY_MS, maxTime: maxDay * DAY_MS } : { minTime: null, maxTime: null };
+  return maxDay > 0 ? { minTime: minDay * DAY, maxTime: maxDay * DAY } : { minTime: null, maxTime: null };
 }
 
 /** Over the plain TTL and those with a WHERE. */

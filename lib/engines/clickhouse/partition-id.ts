@@ -1,9 +1,9 @@
 import { CodedError } from '@/lib/core/errors';
 import { asCall } from '@/lib/sql/as-call';
-import type { DataType, Expression } from '@/lib/sql/ast';
+import type { Expression } from '@/lib/sql/ast';
 import { parseType } from '@/lib/sql/parse';
 import { joinSql, literal, sql, type Sql } from '@/lib/sql/template';
-import { unwrapType } from '@/lib/sql/types';
+import { isNullable, unwrapType } from '@/lib/sql/types';
 import { mapExpression } from '@/lib/sql/walk';
 
 /** One item of a partition key, with the type that the server gives it. */
@@ -43,11 +43,6 @@ export function partitionIdOf(key: readonly KeyItem[]): Sql {
     return nullable ? sql`if(isNull(${value}), char(0), ${hashedBytes(present, name)})` : hashedBytes(present, name);
   });
   return sql`if(${joinSql(nulls, ' OR ')}, lower(hex(sipHash128(concat(${joinSql(bytes)}, '')))), ${plain})`;
-}
-
-function isNullable({ name, args }: DataType): boolean {
-  const inner = args?.at(-1);
-  return name === 'Nullable' || (name === 'LowCardinality' && inner?.kind === 'type' && isNullable(inner));
 }
 
 const UNSIGNED = ['UInt8', 'UInt16', 'UInt32', 'UInt64', 'Bool', 'Date', 'DateTime'];

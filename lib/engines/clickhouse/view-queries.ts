@@ -1,4 +1,5 @@
 import { unique } from '@/lib/core/collections';
+import { MINUTE } from '@/lib/core/time';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { param, sql, type Sql } from '@/lib/sql/template';
 import type { Cluster } from '../cluster';
@@ -8,7 +9,6 @@ import { loggedTable } from './logged-names';
 import { loggedSince, millis, preciseMillis, unlessRefused } from './section';
 
 const REFRESH_COMMENT = 'refresh of ';
-const MINUTE = 60_000;
 /** How far from the reported end a query may have ended: a refresh waits for a thread before, and drops a table after. */
 const SLACK_MS = 30_000;
 

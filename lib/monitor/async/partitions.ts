@@ -1,11 +1,11 @@
 import { targetPartitionOf } from '@/lib/catalog/partition-rule';
 import { digest } from '@/lib/core/digest';
+import { instant } from '@/lib/core/time';
 import { versionKey } from '@/lib/engines/bytehouse/partition-columns';
 import { partitionIdOf, timeOfVersion } from '@/lib/engines/bytehouse/partition-literal';
 import type { Diff } from '../partitions/diffs';
 import type { SeenView } from '../scan-memory';
 import type { PartitionDiff } from '../schema';
-import { instant } from '../view-status';
 
 type Versions = NonNullable<Diff['versions']>;
 

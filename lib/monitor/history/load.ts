@@ -1,7 +1,7 @@
 import type { Connection } from '@/lib/connections/schema';
+import { instant } from '@/lib/core/time';
 import { store } from '@/lib/store/store';
 import type { Health } from '../schema';
-import { instant } from '../view-status';
 import { toSample, toSpan } from './rows';
 import { sharesByStep, stepsOver, worstByStep, type Span, type Steps } from './series';
 

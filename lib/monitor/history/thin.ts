@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { chunk, groupBy } from '@/lib/core/collections';
+import { HOUR } from '@/lib/core/time';
 import type { HealthSample, ScanSpan } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
 import { toSample, toSpan } from './rows';
 import { averageShare, worstOf } from './series';
 
-const HOUR = 3_600_000;
 const BATCH = 500;
 
 /** History older than `age` is kept in buckets of `bucket`. */

@@ -1,6 +1,4 @@
-export const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
 
 /** Inserts and reads are kept by the minute for this long, then by the hour. */
 export const MINUTES_KEPT = 6 * HOUR;

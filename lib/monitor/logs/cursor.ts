@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
 import type { LogExtent, LogSlice, Period } from '@/lib/engines/logs';
 import { UNUSED_DAYS } from '../usage/schema';
-import { DAY, floorTo, HOUR, MINUTE } from './buckets';
+import { floorTo } from './buckets';
 import { mergePeriods } from './periods';
 
 /** Rows reach a log's table a little out of order, so this much is counted anew each time. */

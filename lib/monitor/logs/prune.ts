@@ -1,9 +1,10 @@
+import { DAY } from '@/lib/core/time';
 import { store } from '@/lib/store/store';
 import { loadTaskCursor } from '../runs/task-cursor';
 import { FINISHED, thinInserts, thinRefreshes } from '../runs/thin';
 import { thinUsage } from '../usage/thin';
 import { openFrom } from './absent-nodes';
-import { DAY, floorTo, MINUTES_KEPT, REFRESHES_KEPT } from './buckets';
+import { floorTo, MINUTES_KEPT, REFRESHES_KEPT } from './buckets';
 import { cursorSchema, type Cursor } from './cursor';
 import { clipPeriods } from './periods';
 import { loadStream, type StreamName } from './stream';

@@ -1,5 +1,6 @@
 import type { CatalogView } from '@/lib/catalog/view';
 import { isCodedError } from '@/lib/core/errors';
+import { DAY } from '@/lib/core/time';
 import { gapNotice } from '@/lib/engines/clickhouse/cluster-notices';
 import { logNotice } from '@/lib/engines/clickhouse/log-access';
 import { logsReachBack, readLogExtent, type ExtentRequest, type LogSource } from '@/lib/engines/clickhouse/log-slice';
@@ -11,7 +12,6 @@ import { Prisma } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
 import { noticeSchema } from '../schema';
 import { attend, earliestMark, returningNodes, type Attendance } from './absent-nodes';
-import { DAY } from './buckets';
 import { cursorSchema, planHarvest, type Cursor, type HarvestPlan } from './cursor';
 
 export type StreamName = 'refreshes' | 'pushes' | 'reads';

@@ -1,4 +1,5 @@
-import { DAY, floorTo, HOUR, HOURS_KEPT } from './buckets';
+import { DAY, HOUR } from '@/lib/core/time';
+import { floorTo, HOURS_KEPT } from './buckets';
 
 export interface Thinning {
   now: number;

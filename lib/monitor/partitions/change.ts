@@ -1,4 +1,5 @@
 import { describeChanges, type Change as FingerprintChange } from '@/lib/catalog/compare-fingerprints';
+import { listed } from '@/lib/core/words';
 
 // Every time here is in milliseconds since the epoch, by the warehouse's clock.
 
@@ -83,5 +84,5 @@ export function describeKinds(kinds: ReadonlySet<ChangeKind>): string {
     if (kind === 'attach') return ['parts were attached without an insert'];
     return [kind === 'failedPush' ? 'an insert failed on its way into the view' : describeChanges([kind])];
   });
-  return new Intl.ListFormat('en').format(phrases);
+  return listed(phrases);
 }

@@ -1,6 +1,6 @@
 import type { CatalogView, Source } from '@/lib/catalog/view';
+import { DAY } from '@/lib/core/time';
 import { tableId } from '@/lib/sql/table-ref';
-import { DAY } from '../logs/buckets';
 import { LOG_OVERLAP_MS, mergeChanges, partitionKey, placeOf, type Change } from './change';
 import { changesSince, everyPartition, vanishedPartitions } from './first-sight';
 import type { Observation } from './observe';

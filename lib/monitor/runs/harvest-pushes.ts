@@ -1,10 +1,11 @@
 import { groupBy } from '@/lib/core/collections';
+import { HOUR, MINUTE } from '@/lib/core/time';
 import { PUSH_LOG, readPushLog } from '@/lib/engines/clickhouse/push-log';
 import type { LoggedPushes } from '@/lib/engines/logs';
 import type { Notice } from '@/lib/engines/snapshot';
 import { tableId } from '@/lib/sql/table-ref';
 import { store } from '@/lib/store/store';
-import { during, HOUR, MINUTE, MINUTES_KEPT } from '../logs/buckets';
+import { during, MINUTES_KEPT } from '../logs/buckets';
 import type { HarvestPlan } from '../logs/cursor';
 import { replaceRows } from '../logs/replace-rows';
 import { clearNotice, harvestStream, type Harvest } from '../logs/stream';

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { chunk, groupBy } from '@/lib/core/collections';
+import { HOUR } from '@/lib/core/time';
 import { readRefreshLog, REFRESH_LOG } from '@/lib/engines/clickhouse/refresh-log';
 import type { LoggedRefresh } from '@/lib/engines/logs';
 import type { Notice, RefreshStatus } from '@/lib/engines/snapshot';
 import { tableId } from '@/lib/sql/table-ref';
 import type { Run as RunRow } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
-import { HOUR, REFRESHES_KEPT } from '../logs/buckets';
+import { REFRESHES_KEPT } from '../logs/buckets';
 import { replaceRows } from '../logs/replace-rows';
 import { clearNotice, harvestStream, type Harvest } from '../logs/stream';
 import { runId, storableDuration, type NewRun } from './run-row';

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { chunk } from '@/lib/core/collections';
 import { isCodedError } from '@/lib/core/errors';
+import { HOUR, MINUTE } from '@/lib/core/time';
 import {
   countTaskRows,
   probeTaskLog,
@@ -15,7 +16,7 @@ import type { Notice } from '@/lib/engines/snapshot';
 import { tableId } from '@/lib/sql/table-ref';
 import { Prisma, type Run as RunRow } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
-import { floorTo, HOUR, MINUTE } from '../logs/buckets';
+import { floorTo } from '../logs/buckets';
 import { clearNotice, type Harvest } from '../logs/stream';
 import { TASK_TRIGGER } from './schema';
 import {

@@ -1,12 +1,12 @@
 import type { CatalogView } from '@/lib/catalog/view';
 import { isCodedError } from '@/lib/core/errors';
+import { DAY, HOUR } from '@/lib/core/time';
 import { logNotice } from '@/lib/engines/clickhouse/log-access';
 import { readPushLog } from '@/lib/engines/clickhouse/push-log';
 import type { LoggedPushes } from '@/lib/engines/logs';
 import type { Section, Snapshot } from '@/lib/engines/snapshot';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import { tableId } from '@/lib/sql/table-ref';
-import { DAY, HOUR } from '../logs/buckets';
 
 /** The last outcomes of the inserts through an incremental view. */
 export interface LastPush {

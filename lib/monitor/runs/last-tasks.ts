@@ -1,5 +1,6 @@
 import { groupBy } from '@/lib/core/collections';
 import { isCodedError } from '@/lib/core/errors';
+import { DAY } from '@/lib/core/time';
 import { findQueryLog } from '@/lib/engines/bytehouse/query-log';
 import { probeTaskLog, readLastTasks, taskLogNotice } from '@/lib/engines/bytehouse/task-log';
 import { readTaskQueries } from '@/lib/engines/bytehouse/task-queries';
@@ -7,7 +8,6 @@ import { unlessRefused } from '@/lib/engines/clickhouse/section';
 import type { Snapshot } from '@/lib/engines/snapshot';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import { tableId } from '@/lib/sql/table-ref';
-import { DAY } from '../logs/buckets';
 import type { LastTask, Pushes } from '../survey-input';
 import { errorOf, statusOf } from './task-run';
 

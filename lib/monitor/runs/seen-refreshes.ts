@@ -1,3 +1,4 @@
+import { SECOND } from '@/lib/core/time';
 import type { RefreshStatus, Server } from '@/lib/engines/snapshot';
 import type { RunStatus } from './schema';
 
@@ -25,7 +26,6 @@ export interface KnownRefreshes {
   lastFailure: (Refresh & { logged: boolean }) | null;
 }
 
-const SECOND = 1000;
 /** A failure is logged before its temporary table is dropped, and shown after. */
 const CLEAN_UP = 5 * SECOND;
 /** A refresh is dated when it falls due, and may then wait for a thread, which its duration leaves out. */

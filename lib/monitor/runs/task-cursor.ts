@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { DAY, HOUR, MINUTE } from '@/lib/core/time';
 import type { Period } from '@/lib/engines/logs';
 import { store } from '@/lib/store/store';
-import { DAY, floorTo, HOUR, MINUTE } from '../logs/buckets';
+import { floorTo } from '../logs/buckets';
 import { mergePeriods } from '../logs/periods';
 
 export const SLOT = 5 * MINUTE;

@@ -17,10 +17,6 @@ export async function loadCounted(connectionId: string): Promise<Counted> {
   return { periods: cursor?.periods ?? [], notice, now: Math.max(Date.now(), cursor?.until ?? 0) };
 }
 
-export function instantOf(at: number | null): string | null {
-  return at === null ? null : new Date(at).toISOString();
-}
-
 export function describeCoverage(periods: readonly Period[], notice: Notice | null): Coverage {
   return {
     periods: periods.map(({ from, to }) => ({ from: new Date(from).toISOString(), to: new Date(to).toISOString() })),

@@ -1,10 +1,11 @@
 import { chunk, groupBy, sumBy, unique } from '@/lib/core/collections';
+import { MINUTE } from '@/lib/core/time';
 import { READ_LOG, readReadLog, type ReadLogRequest } from '@/lib/engines/clickhouse/read-log';
 import type { LoggedReads, LogSlice } from '@/lib/engines/logs';
 import type { Notice } from '@/lib/engines/snapshot';
 import { maskLiterals } from '@/lib/sql/mask';
 import { store } from '@/lib/store/store';
-import { during, MINUTE, MINUTES_KEPT } from '../logs/buckets';
+import { during, MINUTES_KEPT } from '../logs/buckets';
 import { reopensAt, type HarvestPlan } from '../logs/cursor';
 import { replaceRows } from '../logs/replace-rows';
 import { clearNotice, harvestStream, loadStream, type ForeignLog, type Harvest } from '../logs/stream';

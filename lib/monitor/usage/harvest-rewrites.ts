@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { DAY, MINUTE } from '@/lib/core/time';
 import type { QueryLog } from '@/lib/engines/bytehouse/query-log';
 import { readRewrites } from '@/lib/engines/bytehouse/rewrite-log';
 import { store } from '@/lib/store/store';
-import { DAY, MINUTE } from '../logs/buckets';
 import type { Harvest } from '../logs/stream';
 import { rewriteCosts } from './rewrite-cost';
 import { REWRITE_DAYS, rewriteCostSchema, type RewriteCost } from './schema';

@@ -1,10 +1,11 @@
 import { groupBy, sumBy } from '@/lib/core/collections';
+import { instant } from '@/lib/core/time';
 import type { Period } from '@/lib/engines/logs';
 import { store } from '@/lib/store/store';
 import { describeSteps, stepsBetween, type Steps } from '../logs/buckets';
 import { clipPeriods } from '../logs/periods';
 import { loadCountedViews, type CountedView } from './counted-views';
-import { describeCoverage, instantOf, loadCounted, type Counted } from './coverage';
+import { describeCoverage, loadCounted, type Counted } from './coverage';
 import { loadRewriteCosts } from './harvest-rewrites';
 import type { ConnectionUsage, MissedQueries, UsageFigures, ViewUsage } from './schema';
 import { costliest, shapeCountsSchema, TOTAL } from './tally';
@@ -79,7 +80,7 @@ export async function connectionUsage(connectionId: string, rangeSeconds: number
       .map(({ viewId, countedFrom, lastReadAt, missesUnknown }) => ({
         id: viewId,
         ...figuresOf(sumsOf.get(viewId) ?? [], clipPeriods(range.periods, countedFrom), missesUnknown === null),
-        lastReadAt: instantOf(lastReadAt),
+        lastReadAt: instant(lastReadAt),
         missesUnknown,
         rewrite: rewrites.get(viewId) ?? null,
       }))
@@ -98,7 +99,7 @@ export async function viewUsage(connectionId: string, viewId: string, rangeSecon
   const range = countedRange(counted, rangeSeconds, countedFrom);
   const series = await seriesOf({ connectionId, viewId }, range, counted, missesUnknown === null);
   const rewrite = (await loadRewriteCosts(connectionId)).get(viewId) ?? null;
-  return { ...series, lastReadAt: instantOf(lastReadAt), missesUnknown, rewrite };
+  return { ...series, lastReadAt: instant(lastReadAt), missesUnknown, rewrite };
 }
 
 export async function missedQueries(

@@ -1,9 +1,10 @@
 import { sumBy } from '@/lib/core/collections';
+import { DAY, instant } from '@/lib/core/time';
 import { store } from '@/lib/store/store';
-import { DAY, during } from '../logs/buckets';
+import { during } from '../logs/buckets';
 import { clipPeriods } from '../logs/periods';
 import { loadCountedViews } from './counted-views';
-import { instantOf, loadCounted } from './coverage';
+import { loadCounted } from './coverage';
 import { countedRange } from './hit-rate';
 
 const SPARKLINE_STEPS = 30;
@@ -35,7 +36,7 @@ export async function readsByView(connectionId: string): Promise<Map<string, Vie
     );
     const known = sparkline.filter((hits) => hits !== null);
     const total = known.length === 0 ? null : sumBy(known, (hits) => hits);
-    reads.set(viewId, { reads: total, sparkline, lastReadAt: instantOf(lastReadAt) });
+    reads.set(viewId, { reads: total, sparkline, lastReadAt: instant(lastReadAt) });
   }
   return reads;
 }

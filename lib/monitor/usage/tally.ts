@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { groupBy, sumBy } from '@/lib/core/collections';
+import { HOUR, MINUTE } from '@/lib/core/time';
 import type { LoggedReads, LogSlice } from '@/lib/engines/logs';
-import { floorTo, HOUR, MINUTE } from '../logs/buckets';
+import { floorTo } from '../logs/buckets';
 import type { Verdict } from './classify';
 
 /** The view id of the connection's total, in which a query counts once. */

@@ -1,8 +1,8 @@
+import { DAY, instant } from '@/lib/core/time';
 import { isGapNotice } from '@/lib/engines/clickhouse/cluster-notices';
-import { DAY } from '../logs/buckets';
 import { clipPeriods, secondsIn } from '../logs/periods';
 import { loadCountedViews, type CountedView } from './counted-views';
-import { describeCoverage, instantOf, loadCounted } from './coverage';
+import { describeCoverage, loadCounted } from './coverage';
 import type { UnusedViews } from './schema';
 
 const COMPLETE_SHARE = 0.99;
@@ -21,7 +21,7 @@ export async function unusedViews(connectionId: string, days: number): Promise<U
     const observedSeconds = secondsIn(clipPeriods(periods, view.countedFrom));
     if (observedSeconds === 0 || (lastReadAt !== null && lastReadAt >= from)) return [];
     const complete = observedSeconds * 1000 >= days * DAY * COMPLETE_SHARE;
-    return { id: view.viewId, lastReadAt: instantOf(lastReadAt), observedSeconds, complete };
+    return { id: view.viewId, lastReadAt: instant(lastReadAt), observedSeconds, complete };
   });
   return { days, coverage, views };
 }

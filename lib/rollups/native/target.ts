@@ -1,4 +1,5 @@
-import { CLOCK_WIDTHS, DAY } from '@/lib/datasets/calendar';
+import { DAY } from '@/lib/core/time';
+import { CLOCK_WIDTHS } from '@/lib/datasets/calendar';
 import { namer } from '@/lib/datasets/names';
 import { badRequest } from '@/lib/datasets/problems';
 import type { Grain } from '@/lib/datasets/query-schema';

@@ -4,10 +4,10 @@ import type { Call, Expression } from '@/lib/sql/ast';
 import { canonicalName } from '@/lib/sql/function-names';
 import { expressionKey } from '@/lib/sql/normalize';
 import { parseType } from '@/lib/sql/parse';
+import { isNullable } from '@/lib/sql/types';
 import { isExpression, isQuery, walk } from '@/lib/sql/walk';
 import { originOf, type Flow } from './flow';
 import { nameOf } from './measures';
-import { isNullable } from './tables';
 
 /** These give a value even for NULL. Any other function is NULL when an argument is. */
 const ABSORBING =

@@ -86,12 +86,6 @@ export function isNumber(type: DataType): boolean {
   );
 }
 
-export function isNullable(type: DataType): boolean {
-  const inner = type.args?.at(-1);
-  const wraps = type.name === 'LowCardinality' || type.name === 'SimpleAggregateFunction';
-  return type.name === 'Nullable' || (wraps && inner?.kind === 'type' && isNullable(inner));
-}
-
 /** The function of an AggregateFunction or a SimpleAggregateFunction. */
 export function functionOf(type: DataType | null): AggregateName | null {
   const written = type?.args?.find((argument) => argument.kind === 'typeText');

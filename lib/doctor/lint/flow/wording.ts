@@ -1,3 +1,4 @@
+import { listed } from '@/lib/core/words';
 import type { Span } from '@/lib/sql/ast';
 import type { Subject } from '../subject';
 
@@ -6,9 +7,8 @@ const QUOTE_LENGTH = 60;
 
 /** `"a", "b", and "c"` */
 export function quotedNames(items: readonly { name: string }[]): string {
-  const names = items.slice(0, NAMED_AT_MOST).map(({ name }) => `"${name}"`);
-  const rest = items.length - names.length;
-  return new Intl.ListFormat('en').format(rest > 0 ? [...names, `${rest} more`] : names);
+  const names = items.map(({ name }) => `"${name}"`);
+  return listed(names, NAMED_AT_MOST);
 }
 
 /** A piece of the view's SQL, on one line. */

@@ -1,8 +1,7 @@
 import { printType } from '@/lib/sql/print';
-import { typeFamily } from '@/lib/sql/types';
+import { isNullable, typeFamily } from '@/lib/sql/types';
 import { nullCause } from '../flow/nulls';
 import { declaredOutputs, targetName } from '../flow/stored';
-import { isNullable } from '../flow/tables';
 import { excerpt } from '../flow/wording';
 import type { Remark, Rule } from '../rule';
 

@@ -1,11 +1,11 @@
 import type { AggregateName } from '@/lib/sql/aggregates';
 import type { DataType } from '@/lib/sql/ast';
 import { printType } from '@/lib/sql/print';
-import { typeFamily, unwrapType } from '@/lib/sql/types';
+import { isNullable, typeFamily, unwrapType } from '@/lib/sql/types';
 import { originOf } from '../flow/flow';
 import { combinationOf, describeMeasure, isExtreme, nameOf, storageAdvice } from '../flow/measures';
 import { declaredOutputs, targetName, type StoredOutput } from '../flow/stored';
-import { functionOf, isNullable, isNumber } from '../flow/tables';
+import { functionOf, isNumber } from '../flow/tables';
 import type { Remark, Rule } from '../rule';
 import type { Subject } from '../subject';
 

@@ -1,4 +1,4 @@
-import { isNullable } from '../flow/tables';
+import { isNullable } from '@/lib/sql/types';
 import { targetName } from '../flow/stored';
 import { nameMismatchOf } from '../flow/target-names';
 import { flowsOf } from '../flow/trace';
