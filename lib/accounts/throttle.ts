@@ -77,6 +77,10 @@ async function waitOf(tx: Transaction, counters: readonly Counter[], now: number
 function tooManyAttempts(retryAfterSeconds: number): CodedError {
   const minutes = Math.ceil(retryAfterSeconds / 60);
   const message = `Too many failed attempts. Try again in ${minutes === 1 ? 'a minute' : `${minutes} minutes`}.`;
+  return tooManyRequests(message, retryAfterSeconds);
+}
+
+export function tooManyRequests(message: string, retryAfterSeconds: number): CodedError {
   return Object.assign(new CodedError('TOO_MANY_REQUESTS', message), { retryAfterSeconds });
 }
 

@@ -2,8 +2,10 @@ import { OpenAPIHandler } from '@orpc/openapi/fetch';
 import { ORPCError } from '@orpc/server';
 import type { Actor } from '@/lib/accounts/actor';
 import { identify } from '@/lib/accounts/identify';
+import { CLIENT_ADDRESS_HEADER } from '@/lib/accounts/request-origin';
 import { retryAfterOf } from '@/lib/accounts/throttle';
-import { CodedError } from '@/lib/core/errors';
+import { CodedError, isCodedError } from '@/lib/core/errors';
+import { shared } from '@/lib/core/shared';
 import { scrapeMetrics } from '@/lib/metrics/scrape';
 import { store } from '@/lib/store/store';
 import { customJsonSerializers } from './contract/serializers';
@@ -11,8 +13,9 @@ import { failureOf } from './failure';
 import type { ApiContext } from './implement';
 import { withJsonBody } from './json-body';
 import { API_PREFIX, openApiDocument } from './openapi';
+import { paceCaller, paceUnidentified, paceVisitor } from './rate-limit';
 import { router } from './router';
-import { answerSignInRoute } from './sign-in-routes';
+import { signInRouteOf } from './sign-in-routes';
 
 const procedures = new OpenAPIHandler<ApiContext & { replyHeaders: Headers }>(router, {
   customJsonSerializers,
@@ -51,16 +54,28 @@ async function dispatch(request: Request, replyHeaders: Headers): Promise<Respon
     await store().connection.count();
     return Response.json({ status: 'ok' });
   }
-  if (line === `GET ${API_PREFIX}/openapi.json`) return Response.json(await openApiDocument());
-  const signingIn = answerSignInRoute(request);
-  if (signingIn) return signingIn;
+  const address = request.headers.get(CLIENT_ADDRESS_HEADER);
+  const open = line === `GET ${API_PREFIX}/openapi.json` ? answerOpenApi : signInRouteOf(line);
+  if (open) {
+    await paceVisitor(address);
+    return open({ request, address });
+  }
 
-  const actor = await identify(request.headers);
+  const actor = await identify(request.headers).catch(async (error: unknown) => {
+    if (isCodedError(error, 'UNAUTHORIZED')) await paceUnidentified(address);
+    throw error;
+  });
+  await paceCaller(actor);
   if (line === 'GET /metrics') return answerScrape(actor);
   const context = { actor, replyHeaders };
   const { response } = await procedures.handle(await withJsonBody(request), { prefix: API_PREFIX, context });
   if (response) return response;
   throw new CodedError('NOT_FOUND', `There is no route ${line}. ${API_PREFIX}/openapi.json lists them.`);
+}
+
+async function answerOpenApi(): Promise<Response> {
+  const text = await shared('openApi', async () => JSON.stringify(await openApiDocument()));
+  return new Response(text, { headers: { 'content-type': 'application/json' } });
 }
 
 async function answerScrape(actor: Actor): Promise<Response> {

@@ -6,7 +6,6 @@ import { signedInMember } from '@/lib/accounts/identify';
 import { joinByLink, readInvitation } from '@/lib/accounts/join';
 import { hasOwnAdmin } from '@/lib/accounts/members';
 import { readResetLink, resetPassword } from '@/lib/accounts/passwords';
-import { CLIENT_ADDRESS_HEADER } from '@/lib/accounts/request-origin';
 import {
   displayNameSchema,
   emailSchema,
@@ -54,11 +53,9 @@ const ROUTES: Record<string, Route> = {
   'POST /api/auth/reset/accept': acceptReset,
 };
 
-/** Null if the request is for another part of the API. */
-export function answerSignInRoute(request: Request): Promise<Response> | null {
-  const line = `${request.method} ${new URL(request.url).pathname}`;
-  const route = line.startsWith(`GET ${SIGN_IN_PATH}`) ? signInByLink : ROUTES[line];
-  return route?.({ request, address: request.headers.get(CLIENT_ADDRESS_HEADER) }) ?? null;
+/** `line` is a method and a path. Undefined if it is for another part of the API. */
+export function signInRouteOf(line: string): Route | undefined {
+  return line.startsWith(`GET ${SIGN_IN_PATH}`) ? signInByLink : ROUTES[line];
 }
 
 async function signInByPassword(visit: Visit): Promise<Response> {

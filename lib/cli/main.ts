@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_RATE_LIMIT } from '@/lib/api/pacer';
 import { isCodedError } from '@/lib/core/errors';
 import manifest from '@/package.json';
 import type { ApplyOptions } from './apply';
@@ -72,6 +73,11 @@ program
     ),
   )
   .addOption(flag('--trusted-proxies <list>', 'addresses and ranges whose X-Forwarded-For is believed'))
+  .addOption(
+    flag('--rate-limit <number>', 'requests a second for each member or token; 0 for no limit')
+      .default(DEFAULT_RATE_LIMIT)
+      .argParser(wholeNumber(0, 1_000_000)),
+  )
   .addOption(flag('--oidc-issuer <url>', 'the OpenID Connect provider, for single sign-on'))
   .addOption(flag('--oidc-client-id <id>', "Viewkeeper's client id at that provider"))
   .addOption(flag('--oidc-client-secret <secret>', 'its secret, which is safer in the variable'))

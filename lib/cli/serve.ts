@@ -3,6 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startUpLink } from '@/lib/accounts/admin-link';
 import { configureAuth } from '@/lib/accounts/auth';
+import { configureRateLimit } from '@/lib/api/rate-limit';
 import { applyFlagConnection } from '@/lib/connections/flag-connection';
 import { CodedError } from '@/lib/core/errors';
 import { parseAddress } from '@/lib/engines/address';
@@ -24,6 +25,7 @@ export interface ServeOptions extends HttpOptions, OidcFlags {
   cluster?: string;
   allowWrites: boolean;
   signInLink: boolean;
+  rateLimit: number;
 }
 
 // Refreshes survive being cut short, so a slow one need not hold up Ctrl-C.
@@ -48,6 +50,7 @@ export async function serve(options: ServeOptions): Promise<void> {
 
   await openStore(dataDir, storeOptions);
   configureAuth({ baseUrl: http.baseUrl, adminToken, oidc });
+  configureRateLimit(options.rateLimit);
   const stopping = new AbortController();
   if (options.clickhouse !== undefined) await announce('flags', stopping.signal);
   await applyFlagConnection(options.clickhouse, options.allowWrites, options.cluster);
