@@ -1,6 +1,3 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
 import { getAdvice } from '@/lib/advisor/advice';
 import { startAdvising } from '@/lib/advisor/runs';
 import { budgetSchema } from '@/lib/advisor/schema';
@@ -18,6 +15,7 @@ import { sql, tableName } from '@/lib/sql/template';
 import { closeStore, openStore } from '@/lib/store/open';
 import { store } from '@/lib/store/store';
 import { runWorker } from '@/lib/worker/worker';
+import type { Bench, Suite } from '../harness/bench';
 
 // Starts a demo of its own, lets the advisor learn from one stretch of the workload, and measures on the next.
 
@@ -28,7 +26,7 @@ const TARGET = { hitRate: 0.9, share: 0.05 };
 
 const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
 
-async function ask(label: string, firstTurn: number): Promise<number> {
+async function ask(bench: Bench, label: string, firstTurn: number): Promise<number> {
   const answers: Answer[] = [];
   const turns = Array.from({ length: QUERIES }, (_, index) => firstTurn + index).values();
   const analyst = async (): Promise<void> => {
@@ -38,7 +36,7 @@ async function ask(label: string, firstTurn: number): Promise<number> {
   const routes = [...groupBy(answers, ({ route }) => route.kind)].map(([kind, some]) => `${some.length} ${kind}`);
   const hitRate = answers.filter(({ route }) => route.kind !== 'source').length / answers.length;
   const rows = Math.round(sumBy(answers, ({ readRows }) => readRows) / answers.length);
-  console.log(`${label}: hit rate ${percent(hitRate)} (${routes.sort().join(', ')}), ${rows} rows read a query`);
+  bench.log(`${label}: hit rate ${percent(hitRate)} (${routes.sort().join(', ')}), ${rows} rows read a query`);
   return hitRate;
 }
 
@@ -53,15 +51,15 @@ async function spreadAtDemoPace(): Promise<void> {
   }
 }
 
-async function acceptAdvice(): Promise<void> {
+async function acceptAdvice(bench: Bench): Promise<void> {
   await startAdvising(DEMO_CONNECTION, budgetSchema.parse({}), true);
   const { run, advice } = await getAdvice(DEMO_CONNECTION, new Set([FLIGHTS, SHOP]));
   if (!run || !advice) throw new Error(`The advisor failed: ${run?.error}`);
   const { totals, proposals, notes } = advice;
-  console.log(
+  bench.log(
     `Advised in ${Date.now() - Date.parse(run.startedAt)} ms, covering ${percent(totals.after.covered / totals.queries)} of what it studied`,
   );
-  for (const note of notes) console.log(`  ${note}`);
+  for (const note of notes) bench.log(`  ${note}`);
   for (const proposal of proposals) {
     if (proposal.kind === 'retire') continue;
     const { kind, name, version, rollup, estimate } = proposal;
@@ -69,7 +67,7 @@ async function acceptAdvice(): Promise<void> {
     await refreshRollup(name, true);
     const groups = [rollup.time?.grain ?? [], rollup.dimensions].flat().join(', ');
     const rows = await countRows({ database: 'viewkeeper', name });
-    console.log(`  ${kind} ${rollup.dataset} by ${groups}: ${rows} rows, estimated ${estimate.rows}`);
+    bench.log(`  ${kind} ${rollup.dataset} by ${groups}: ${rows} rows, estimated ${estimate.rows}`);
   }
 }
 
@@ -81,31 +79,44 @@ async function countRows(...tables: TableRef[]): Promise<number> {
   return sumBy((await Promise.all(counts)).flat(), ({ n }) => n);
 }
 
-async function measure(): Promise<boolean> {
-  await ask('Before', 0);
+async function measure(bench: Bench): Promise<void> {
+  await ask(bench, 'Before', 0);
   await spreadAtDemoPace();
-  await acceptAdvice();
-  const hitRate = await ask('Later queries', QUERIES);
+  await acceptAdvice(bench);
+  const hitRate = await ask(bench, 'Later queries', QUERIES);
   const rows = await countRows(...(await listRollups()).map(({ name }) => ({ database: 'viewkeeper', name })));
   const sourceRows = await countRows({ database: 'air', name: 'flights' }, { database: 'shop', name: 'events' });
-  console.log(`All rollups: ${rows} rows, ${percent(rows / sourceRows)} of ${sourceRows}`);
-  return hitRate > TARGET.hitRate && rows / sourceRows < TARGET.share;
+  const share = rows / sourceRows;
+  bench.record({
+    work: 'Later queries that the advised rollups answer',
+    data: 'demo',
+    ours: percent(hitRate),
+    target: { text: `over ${TARGET.hitRate * 100}%`, isMet: hitRate > TARGET.hitRate },
+  });
+  bench.record({
+    work: "Those rollups' rows, as a share of the sources'",
+    data: 'demo',
+    ours: percent(share),
+    target: { text: `under ${TARGET.share * 100}%`, isMet: share < TARGET.share },
+    details: { rows, sourceRows },
+  });
 }
 
-const dir = await mkdtemp(path.join(tmpdir(), 'viewkeeper-bench-'));
-await openStore(dir);
-const demo = await startDemo(path.join(dir, 'demo'), (step) => console.log(`Demo: ${step}`));
-const stopping = new AbortController();
-const background = Promise.all([runWorker(stopping.signal), demo.run(stopping.signal)]);
-try {
-  const isMet = await measure();
-  console.log(isMet ? 'The target is met.' : 'The target is missed.');
-  process.exitCode = isMet ? 0 : 1;
-} finally {
-  stopping.abort();
-  await background;
-  await closeWarehouses();
-  await demo.stop();
-  await closeStore();
-  await rm(dir, { recursive: true, force: true });
-}
+// Nothing is timed, and the query log has to be redated, so Viewkeeper runs in this process.
+export const suite: Suite = {
+  run: async (bench) => {
+    const dir = await bench.scratch();
+    await openStore(dir);
+    bench.defer(closeStore);
+    const demo = await startDemo(`${dir}/demo`, (step) => bench.log(`Demo: ${step}`));
+    bench.defer(() => demo.stop());
+    bench.defer(closeWarehouses);
+    const stopping = new AbortController();
+    const background = Promise.all([runWorker(stopping.signal), demo.run(stopping.signal)]);
+    bench.defer(() => {
+      stopping.abort();
+      return background;
+    });
+    await measure(bench);
+  },
+};
