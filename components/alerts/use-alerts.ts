@@ -1,7 +1,8 @@
 'use client';
 
-import { skipToken, useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { api, LIVE_MS } from '@/components/api/client';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { allPages } from '@/components/api/all-pages';
+import { api, client, LIVE_MS } from '@/components/api/client';
 import { useConnections } from '@/components/api/connection';
 import type { Alert, Silence } from '@/lib/alerts/schema';
 import { groupBy } from '@/lib/core/collections';
@@ -34,8 +35,17 @@ function arrange({ alerts, silences }: { alerts: Alert[]; silences: Silence[] })
 /** Of the chosen connection, if there is one. */
 export function useAlerts(): UseQueryResult<OpenAlerts> {
   const { connection } = useConnections();
-  const input = connection ? { connection: connection.id } : skipToken;
-  return useQuery(api.alerts.list.queryOptions({ input, select: arrange, refetchInterval: LIVE_MS }));
+  const input = { connection: connection?.id ?? '' };
+  return useQuery({
+    queryKey: api.alerts.list.queryKey({ input }),
+    queryFn: async ({ signal }) => {
+      const pages = await allPages((cursor) => client.alerts.list({ ...input, cursor }, { signal }));
+      return { alerts: pages.flatMap((page) => page.alerts), silences: pages[0].silences, nextCursor: null };
+    },
+    enabled: connection !== null,
+    select: arrange,
+    refetchInterval: LIVE_MS,
+  });
 }
 
 export function toneOf(alerts: readonly Alert[]): 'bad' | 'warn' {

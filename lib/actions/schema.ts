@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withMaxKeys } from '@/lib/core/record-schema';
 import { asyncStateSchema } from '@/lib/engines/async-view-schema';
 import { refreshAnswerSchema, refreshPolicySchema } from '@/lib/refresh/schema';
 
@@ -20,6 +21,7 @@ export const ACTIONS = [
 
 export const BULK_ACTIONS = ['refresh', 'pause', 'resume'] as const;
 export const MAX_BULK_VIEWS = 200;
+const MAX_SETTINGS = 100;
 
 const duration = z.string().max(100).nullable();
 
@@ -29,7 +31,9 @@ const nativeScheduleSchema = z.object({
   offset: duration.describe('Into each period of `every`'),
   randomize: duration.describe('The width of the range within which each start is moved at random'),
   dependsOn: z.array(z.string().max(1000)).max(100).describe('Ids of the refreshable views that it waits for'),
-  settings: z.record(z.string(), z.string()).describe('Each value as SQL'),
+  settings: withMaxKeys(z.record(z.string().max(100), z.string().max(10_000)), MAX_SETTINGS).describe(
+    'Each value as SQL',
+  ),
   append: z.boolean().describe('ClickHouse cannot change this'),
   start: z
     .string()
@@ -42,7 +46,10 @@ const nativeScheduleSchema = z.object({
 const scheduleChangeSchema = z
   .strictObject({
     ...nativeScheduleSchema.omit({ append: true }).shape,
-    settings: z.record(z.string().min(1).max(100), z.union([z.number(), z.string().max(200), z.boolean(), z.null()])),
+    settings: withMaxKeys(
+      z.record(z.string().min(1).max(100), z.union([z.number(), z.string().max(200), z.boolean(), z.null()])),
+      MAX_SETTINGS,
+    ),
   })
   .partial();
 

@@ -1,6 +1,7 @@
 import { ORPCError, ValidationError } from '@orpc/server';
 import { isCodedError, type ErrorCode } from '@/lib/core/errors';
 import { log } from '@/lib/core/log';
+import { oneLine } from '@/lib/notifications/text';
 import { isStoreDown } from '@/lib/store/store';
 
 const STATUS: Record<ErrorCode, number> = {
@@ -20,6 +21,9 @@ const STATUS: Record<ErrorCode, number> = {
   WAREHOUSE_ERROR: 502,
   UNAVAILABLE: 503,
 };
+
+/** An issue quotes the keys of the body, which can be as long as the body. */
+const MAX_ISSUE_LENGTH = 500;
 
 export interface Failure {
   status: number;
@@ -54,7 +58,10 @@ export function failureOf(error: unknown): Failure {
 export function describeIssues({ issues }: Pick<ValidationError, 'issues'>): string {
   const described = issues.slice(0, 5).map(({ path = [], message }) => {
     const place = path.map((step) => String(typeof step === 'object' ? step.key : step)).join('.');
-    return place ? `${place}: ${message}` : message;
+    return [place, message]
+      .filter(Boolean)
+      .map((part) => oneLine(part, MAX_ISSUE_LENGTH))
+      .join(': ');
   });
   return described.join('; ') + (issues.length > 5 ? `; and ${issues.length - 5} more` : '');
 }

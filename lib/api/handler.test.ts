@@ -174,11 +174,29 @@ test.each([
   ['{"url": "https://db.example", "scanIntervalSeconds": 0}', 400, 'scanIntervalSeconds: Too small'],
   ['{"url": "https://db.example", "pasword": "hunter2"}', 400, 'Unrecognized key: "pasword"'],
   [' '.repeat(2 ** 20 + 1), 413, 'over the limit of 1 MiB'],
+  [`{"id": ${'['.repeat(100_000)}${']'.repeat(100_000)}}`, 400, 'nested more than 32 levels'],
+  [`{"url": "https://db.example", "databases": [${'"d",'.repeat(1000)}"d"]}`, 400, '<=1000 items'],
+  [`{"url": "https://db.example", "${'k'.repeat(100_000)}": 1}`, 400, 'kkk…'],
 ])('bad body %# is refused with its cause', async (body, status, cause) => {
   const answer = await call('PUT', '/connections/new', TOKEN, body);
 
   expect(answer).toMatchObject({ status, body: { message: expect.stringContaining(cause) } });
   expect(answer.body.message).not.toContain('hunter2');
+});
+
+test.each(['sign-in', 'sso', 'invitation', 'invitation/accept', 'reset', 'reset/accept'])(
+  'a stranger who sends an endless body to /api/auth/%s is refused at the limit',
+  async (route) => {
+    const body = new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(65_536)) });
+    const request = new Request(`${BASE}/api/auth/${route}`, { method: 'POST', body, duplex: 'half' } as RequestInit);
+    expect((await handleApi(request)).status).toBe(413);
+  },
+);
+
+test('a connection can be sent back as it was listed', async () => {
+  const [listed] = (await call('GET', '/connections', TOKEN)).body.connections;
+  const { body } = await call('PUT', '/connections/production', TOKEN, JSON.stringify(listed));
+  expect(body).toEqual({ ...listed, version: listed.version + 1 });
 });
 
 test('an unknown route points to the list of routes, which needs no login', async () => {

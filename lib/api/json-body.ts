@@ -2,6 +2,7 @@ import { CodedError, messageOf } from '@/lib/core/errors';
 import { MAX_MANIFEST_BYTES } from '@/lib/manifests/schema';
 
 const MIB = 1024 * 1024;
+const MAX_NESTING = 32;
 
 /** The request with its body checked to be a JSON object, whatever type it claims: `curl -d` calls it a form. */
 export async function withJsonBody(request: Request): Promise<Request> {
@@ -18,8 +19,16 @@ export async function withJsonBody(request: Request): Promise<Request> {
   if (typeof parsed !== 'object' || parsed === null || Array.isArray(parsed)) {
     throw new CodedError('BAD_REQUEST', 'The body must be a JSON object.');
   }
+  if (isNestedBeyond(parsed, MAX_NESTING)) {
+    throw new CodedError('BAD_REQUEST', `The body is nested more than ${MAX_NESTING} levels deep.`);
+  }
   const headers = { 'content-type': 'application/json' };
   return new Request(request.url, { method: request.method, headers, body, signal: request.signal });
+}
+
+function isNestedBeyond(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isNestedBeyond(item, levels - 1));
 }
 
 async function readLimited({ body, url }: Request): Promise<string> {

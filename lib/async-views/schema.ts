@@ -18,6 +18,7 @@ export const asyncRefreshSchema = z.discriminatedUnion('mode', [
     unit: z.enum(INTERVAL_UNITS),
     start: z
       .string()
+      .max(19, START_HINT)
       .refine((text) => text.includes(' ') && isTime(text), START_HINT)
       .optional()
       .describe("In the server's time zone"),

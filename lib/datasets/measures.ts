@@ -2,7 +2,8 @@ import { digest } from '@/lib/core/digest';
 import { hasAggregate, hasWindow } from '@/lib/sql/aggregates';
 import type { Expression } from '@/lib/sql/ast';
 import { binary, call, identifier } from '@/lib/sql/build';
-import { mapColumns } from '@/lib/sql/walk';
+import { extentOf } from '@/lib/sql/extent';
+import { columnsOf, mapColumns } from '@/lib/sql/walk';
 import { domainOf, idKindOf, isNumeric, needsWideSum, type IdKind } from './domain';
 import { badRequest, listed } from './problems';
 import { keyOf, rowExpression, type DatasetNode } from './relation';
@@ -28,6 +29,8 @@ export interface Decomposed {
   value: Expression;
   /** How often `value` names a part. */
   mentions: number;
+  /** The longest run of formulas, each using the next, that it rests on. */
+  chain: number;
 }
 
 export interface MeasureScope {
@@ -38,6 +41,10 @@ export interface MeasureScope {
 }
 
 const MAX_MENTIONS = 1000;
+const MAX_CHAIN = 50;
+/** The server's own `max_ast_elements` and `max_ast_depth`. */
+const MAX_EXTENT = { nodes: 50_000, depth: 1000 };
+const CHAIN_TOO_LONG = `It rests on a chain of over ${MAX_CHAIN} formulas. Write some of them out.`;
 
 export function distinctParts(measures: readonly Pick<Decomposed, 'parts'>[]): Part[] {
   const parts = measures.flatMap((measure) => measure.parts);
@@ -56,6 +63,7 @@ export function decomposer(scope: MeasureScope): (name: string) => Decomposed {
     if (!measure)
       throw badRequest(`There is no measure "${name}". A formula can use ${listed(scope.measures.keys())}.`);
     if (path.includes(name)) throw badRequest(`The formulas form a cycle: ${[...path, name].join(' -> ')}. Break it.`);
+    if (path.length > MAX_CHAIN) throw badRequest(CHAIN_TOO_LONG);
     const result =
       done.get(name) ??
       (measure.formula === undefined
@@ -88,7 +96,7 @@ function aggregate(name: string, measure: Measure, { nodes, inputType }: Measure
     const key = digest([agg, level ?? ids, ...[input, where].map((side) => side && keyOf(side, nodes))]);
     return { key, hint: `${agg}_${name}`, agg, input, where, level, ids };
   };
-  const single = (only: Part): Decomposed => ({ parts: [only], value: identifier(only.key), mentions: 1 });
+  const single = (only: Part): Decomposed => ({ parts: [only], value: identifier(only.key), mentions: 1, chain: 0 });
   if (!input || (agg !== 'sum' && agg !== 'avg' && agg !== 'quantile')) {
     return single(part(agg as Part['agg'], input));
   }
@@ -103,7 +111,7 @@ function aggregate(name: string, measure: Measure, { nodes, inputType }: Measure
   if (agg === 'sum') return single(sum);
   const count = part('count', input);
   const value = withSafeDivision(binary('/', identifier(sum.key), identifier(count.key)), true);
-  return { parts: [sum, count], value, mentions: 2 };
+  return { parts: [sum, count], value, mentions: 2, chain: 0 };
 }
 
 function formula(text: string, decompose: (name: string) => Decomposed): Decomposed {
@@ -111,14 +119,26 @@ function formula(text: string, decompose: (name: string) => Decomposed): Decompo
   if (hasAggregate(expression) || hasWindow(expression)) {
     throw badRequest('A formula cannot aggregate. Make the aggregate a measure, and use its name.');
   }
-  const used: Decomposed[] = [];
-  const value = mapColumns(withSafeDivision(expression, true), ({ parts }) => {
-    const measure = decompose(parts.join('.'));
-    used.push(measure);
-    return measure.value;
-  });
+  const safe = withSafeDivision(expression, true);
+  const used = columnsOf(safe).map(({ parts }) => decompose(parts.join('.')));
   const mentions = used.reduce((total, measure) => total + measure.mentions, 0);
   if (mentions === 0) throw badRequest('A formula must use at least one measure.');
   if (mentions > MAX_MENTIONS) throw badRequest(`Written out, it has over ${MAX_MENTIONS} terms. Simplify it.`);
-  return { parts: distinctParts(used), value, mentions };
+  const chain = 1 + Math.max(...used.map((measure) => measure.chain));
+  if (chain > MAX_CHAIN) throw badRequest(CHAIN_TOO_LONG);
+  assertFits(safe, used);
+  const value = mapColumns(safe, ({ parts }) => decompose(parts.join('.')).value);
+  return { parts: distinctParts(used), value, mentions, chain };
+}
+
+/** Told before the formula is written out, which takes time and stack in proportion. */
+function assertFits(formula: Expression, used: readonly Decomposed[]): void {
+  const own = extentOf(formula);
+  const inner = used.map(({ value }) => extentOf(value));
+  if (inner.reduce((total, { nodes }) => total + nodes, own.nodes) > MAX_EXTENT.nodes) {
+    throw badRequest(`Written out, it has over ${MAX_EXTENT.nodes} names, values and operators. Simplify it.`);
+  }
+  if (own.depth + Math.max(...inner.map(({ depth }) => depth)) > MAX_EXTENT.depth) {
+    throw badRequest(`Written out, it is nested more than ${MAX_EXTENT.depth} levels deep. Simplify it.`);
+  }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withMaxKeys } from '@/lib/core/record-schema';
 
 /** Of a dataset, chart or dashboard. It appears in addresses and in comma-separated lists. */
 export const nameSchema = z
@@ -7,6 +8,8 @@ export const nameSchema = z
     /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_ .-]{0,99}$/u,
     'Use up to 100 letters, digits, spaces, ".", "-" and "_", starting with a letter or digit',
   );
+
+const MAX_FIELDS = 10_000;
 
 export const fieldNameSchema = z.string().min(1).max(200);
 
@@ -23,7 +26,10 @@ export function byFieldName<Value extends z.ZodType>(
   };
   return z.preprocess(
     (record: Record<string, z.input<Value>>) => renamed(record, (key) => `_${key}`),
-    z.record(fieldNameSchema, value).overwrite((record) => renamed(record, (key) => key.slice(1))),
+    withMaxKeys(
+      z.record(fieldNameSchema, value).overwrite((record) => renamed(record, (key) => key.slice(1))),
+      MAX_FIELDS,
+    ),
   );
 }
 

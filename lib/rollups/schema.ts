@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { columnSchema, filterSchema, GRAINS, rowSchema } from '@/lib/datasets/query-schema';
-import { fieldNameSchema, savedFields, timeZoneSchema } from '@/lib/datasets/schema';
+import { fieldNameSchema, ignoredField, savedFields, timeZoneSchema } from '@/lib/datasets/schema';
 import { rewriteSchema } from '@/lib/engines/rewrite-schema';
 import { refreshPolicySchema } from '@/lib/refresh/schema';
 import { distinctSchema } from './distinct-schema';
@@ -113,6 +113,16 @@ export const savedRollupSchema = z.object({
     .optional()
     .describe('From a save on ByteHouse or ByConity, which ran these statements and stored no rollup'),
 });
+
+export const answeredRollupFields = {
+  updatedAt: ignoredField,
+  connection: ignoredField,
+  id: ignoredField,
+  routed: ignoredField,
+  servingVersion: ignoredField,
+  build: ignoredField,
+  asyncView: ignoredField,
+};
 
 export const coverageSchema = z.object({ chart: z.string(), covered: z.boolean(), reasons: z.array(reasonSchema) });
 

@@ -7,8 +7,8 @@ const SILENCES = '/connections/{connection}/silences';
 
 export const alertsContract = {
   list: route('viewer', 'GET', ALERTS, 'The alerts that fire, the gravest first, and the silences in force')
-    .input(z.object(connectionInput))
-    .output(z.object({ alerts: z.array(alertSchema), silences: z.array(silenceSchema) })),
+    .input(z.object({ ...connectionInput, ...pageInput }))
+    .output(z.object({ alerts: z.array(alertSchema), silences: z.array(silenceSchema), nextCursor })),
 
   history: route('viewer', 'GET', `${ALERTS}/history`, 'The alerts that have ended, the latest first')
     .input(z.object({ ...connectionInput, view: viewInput.id.optional(), ...pageInput }))
@@ -23,8 +23,8 @@ export const alertsContract = {
     .output(alertSettingsSchema),
 
   silences: route('viewer', 'GET', SILENCES, 'The silences in force')
-    .input(z.object(connectionInput))
-    .output(z.object({ silences: z.array(silenceSchema) })),
+    .input(z.object({ ...connectionInput, ...pageInput }))
+    .output(z.object({ silences: z.array(silenceSchema), nextCursor })),
 
   silence: route(
     'engineer',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ignoredField } from '@/lib/datasets/schema';
 import { channelInputSchema, channelSchema, deliverySchema } from '@/lib/notifications/channels/schema';
 import { notificationSchema, topicSchema } from '@/lib/notifications/schema';
 import { MAX_OWNED_AT_ONCE, personSchema } from '@/lib/owners/schema';
@@ -47,6 +48,15 @@ const savedChannel = channelSchema.extend({
   generatedSecret: z.string().nullable().describe('A signing key that this save made. It is shown this once'),
 });
 
+const answeredChannelFields = {
+  address: ignoredField,
+  pending: ignoredField,
+  failed: ignoredField,
+  retrying: ignoredField,
+  lastDeliveredAt: ignoredField,
+  generatedSecret: ignoredField,
+};
+
 export const channelsContract = {
   list: route('admin', 'GET', '/channels', 'The channels, with the state of their deliveries')
     .input(z.object(pageInput))
@@ -55,7 +65,7 @@ export const channelsContract = {
   create: route('admin', 'POST', '/channels', 'Add a channel').input(channelInputSchema).output(savedChannel),
 
   update: route('admin', 'PUT', '/channels/{id}', 'Change a channel')
-    .input(channelInputSchema.extend({ ...byId.shape, version: z.int32().optional() }))
+    .input(channelInputSchema.extend({ ...byId.shape, version: z.int32().optional(), ...answeredChannelFields }))
     .output(savedChannel),
 
   remove: route('admin', 'DELETE', '/channels/{id}', 'Delete a channel').input(byId).output(done),

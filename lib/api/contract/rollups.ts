@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { versionInput } from '@/lib/datasets/schema';
 import { exportInputSchema, nativeExportSchema } from '@/lib/rollups/native/schema';
 import {
+  answeredRollupFields,
   previewInputSchema,
   previewSchema,
   rollupNameSchema,
@@ -46,7 +47,7 @@ export const rollupsContract = {
     'Save a rollup and queue its build; an earlier version serves until that ends',
     { action: 'Save a rollup' },
   )
-    .input(rollupSchema.extend({ name: rollupNameSchema, ...versionInput }))
+    .input(rollupSchema.extend({ name: rollupNameSchema, ...versionInput, ...answeredRollupFields }))
     .output(savedRollupSchema),
 
   refresh: route('engineer', 'POST', '/rollups/{name}/refresh', 'Rebuild the partitions whose source changed', {

@@ -73,12 +73,12 @@ export const viewsContract = {
           ...viewInput,
           ...reasonInput,
           partitions: z
-            .array(z.object({ table: z.string(), partitionId: z.string() }).strict())
+            .array(z.object({ table: viewInput.id, partitionId: z.string().max(255) }).strict())
             .max(100_000)
             .optional()
             .describe('Source partitions. With neither list: every suspect and every drifted partition'),
           targetPartitions: z
-            .array(z.string())
+            .array(z.string().max(255))
             .max(100_000)
             .optional()
             .describe('Drifted partitions of its target. Drift needs a reason'),

@@ -7,6 +7,8 @@ import {
   listConnections,
   storedEndpoint,
 } from '@/lib/connections/connections';
+import { without } from '../answered-fields';
+import { answeredConnectionFields } from '../contract/connections';
 import { api } from '../implement';
 import { paginate } from '../paginate';
 
@@ -27,7 +29,9 @@ export const connectionsRouter = {
 
   save: api.connections.save.handler(({ input: { connection, ...input }, context }) => {
     assertSignedIn(context.actor, 'change a connection');
-    return auditEdit(settingsOf(connection), () => editConnection(connection, input));
+    return auditEdit(settingsOf(connection), () =>
+      editConnection(connection, without(input, answeredConnectionFields)),
+    );
   }),
 
   remove: api.connections.remove.handler(async ({ input, context }) => {

@@ -16,7 +16,8 @@ import {
   refreshRollup,
   saveRollup,
 } from '@/lib/rollups/rollups';
-import { rollupSchema } from '@/lib/rollups/schema';
+import { answeredRollupFields, rollupSchema } from '@/lib/rollups/schema';
+import { without } from '../answered-fields';
 import { api } from '../implement';
 import { paginate } from '../paginate';
 import { assertCanReach } from '../reach';
@@ -56,7 +57,8 @@ export const rollupsRouter = {
     return exportRollup(input);
   }),
 
-  save: api.rollups.save.handler(async ({ input: { name, ...input }, context }) => {
+  save: api.rollups.save.handler(async ({ input: { name, ...sent }, context }) => {
+    const input = without(sent, answeredRollupFields);
     await assertCanReach(context.actor, connectionsOfRollup(name), connectionsOfDataset(input.dataset));
     if (await isOnAsyncEngine(input.dataset)) {
       const saved = await saveRollupAsView(name, input);

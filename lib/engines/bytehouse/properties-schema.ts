@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withMaxKeys } from '@/lib/core/record-schema';
 import { workPeriodSchema } from './work-period-schema';
 
 const count = z
@@ -25,12 +26,13 @@ export const viewPropertiesSchema = z
   })
   .partial();
 
-export const querySettingsSchema = z
-  .record(
+export const querySettingsSchema = withMaxKeys(
+  z.record(
     z.string().regex(/^[a-z]\w{0,99}$/i, 'The name of a setting has letters, digits and underscores only'),
     z.union([z.number(), z.string().min(1).max(1000), z.boolean()]),
-  )
-  .describe('By name. virtual_warehouse is the compute group');
+  ),
+  100,
+).describe('By name. virtual_warehouse is the compute group');
 
 export type ViewProperties = z.infer<typeof viewPropertiesSchema>;
 export type QuerySettings = z.infer<typeof querySettingsSchema>;
