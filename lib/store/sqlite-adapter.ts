@@ -1,5 +1,6 @@
 import type { Client, Config, InStatement } from '@libsql/client';
 import { PrismaLibSql } from '@prisma/adapter-libsql';
+import { onOneConnection } from './sqlite-connection';
 
 /** Of the bundled SQLite. Prisma assumes 999, and refuses a longer list wherever it cannot split the statement. */
 const MAX_BOUND_VALUES = 32_766;
@@ -13,7 +14,7 @@ export class SharedSqliteAdapter extends PrismaLibSql {
   }
 
   override createClient(config: Config): Client {
-    const client = super.createClient(config);
+    const client = onOneConnection(super.createClient(config));
     // After SQLITE_BUSY the connection acknowledges later writes without committing them.
     const dropConnectionIfBusy = (error: unknown): never => {
       if (String((error as { code?: string }).code).startsWith('SQLITE_BUSY')) client.reconnect();
