@@ -6,12 +6,13 @@ import path from 'node:path';
 
 export const ROOT = path.dirname(import.meta.dirname);
 export const BIN = path.join(ROOT, 'dist', 'viewkeeper.mjs');
-const TOKEN = 'token-of-the-browser-tests';
+export const TOKEN = 'token-of-the-browser-tests';
 
 interface Options {
   flags?: string[];
   command?: string[];
   dataDir?: string;
+  cwd?: string;
   env?: Record<string, string>;
 }
 
@@ -24,7 +25,7 @@ export function cleanEnv() {
 export async function startViewkeeper({ flags = [], command = [process.execPath, BIN, 'serve'], ...options }: Options) {
   const dataDir = options.dataDir ?? mkdtempSync(path.join(tmpdir(), 'viewkeeper-e2e-'));
   const child = spawn(command[0], [...command.slice(1), '--port=0', `--data-dir=${dataDir}`, ...flags], {
-    cwd: ROOT,
+    cwd: options.cwd ?? ROOT,
     env: { ...cleanEnv(), VIEWKEEPER_ADMIN_TOKEN: TOKEN, ...options.env },
   });
   const exited = once(child, 'exit');
@@ -41,9 +42,10 @@ export async function startViewkeeper({ flags = [], command = [process.execPath,
   });
   const url = new URL(signInLink).origin;
 
+  /** Gives the exit status. */
   async function stop(signal: NodeJS.Signals = 'SIGTERM') {
     child.kill(signal);
-    await exited;
+    return (await exited)[0] as number | null;
   }
 
   return {

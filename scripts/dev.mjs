@@ -1,7 +1,8 @@
 import { followNpm } from './steps/follow-npm.mjs';
 import { bundleCli, install, serve } from './steps/prepare.mjs';
 
-followNpm();
+// Any other signal could be the server's second, and cut its shutdown short.
+followNpm('SIGHUP');
 await install();
 await bundleCli();
 await serve(['--dev', ...process.argv.slice(2)]);

@@ -16,7 +16,7 @@ export const reasonCodes = ({ route }: Answer) =>
 /** A writable connection, `main`, and builders for what the tests of datasets and rollups put on it. */
 export function useSales(options: ClickHouseOptions = {}) {
   const clickhouse = useClickHouse(options);
-  useStore();
+  const folder = useStore();
   beforeAll(() => saveConnection('main', { url: clickhouse.address(), allowWrites: true }));
   const api = apiAs();
   let made = 0;
@@ -76,7 +76,7 @@ export function useSales(options: ClickHouseOptions = {}) {
       { ...SALES, ...changes },
     );
 
-  return { clickhouse, api, dataset, sales };
+  return { clickhouse, folder, api, dataset, sales };
 }
 
 export const SALES = {

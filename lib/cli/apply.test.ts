@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { PassThrough, Readable } from 'node:stream';
-import { buffer, text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { configureAuth } from '@/lib/accounts/auth';
 import type { Role } from '@/lib/accounts/roles';
@@ -18,6 +17,7 @@ import { useClickHouse } from '@/testing/clickhouse';
 import { SHOP_MANIFEST, SHOP_TABLES } from '@/testing/manifest';
 import { addMember } from '@/testing/members';
 import { useStore } from '@/testing/store';
+import { inTerminal } from '@/testing/terminal';
 import { runApply, type ApplyOptions } from './apply';
 import { runExport } from './export';
 import { listen, type HttpServer } from './http-server';
@@ -44,11 +44,8 @@ beforeAll(async () => {
 afterAll(() => http.close());
 
 async function run(command: (terminal: Terminal) => Promise<unknown>, input = '') {
-  const [stdout, stderr] = [new PassThrough(), new PassThrough()];
-  const printed = Promise.all([text(stdout), text(stderr)]);
-  const status = await command({ stdin: Readable.from([Buffer.from(input)]), stdout, stderr });
-  for (const stream of [stdout, stderr]) stream.end();
-  const [out, err] = (await printed).map((each) => each.replaceAll(folder.dataDir + path.sep, ''));
+  const { status, ...printed } = await inTerminal(command, input);
+  const [out, err] = [printed.out, printed.err].map((each) => each.replaceAll(folder.dataDir + path.sep, ''));
   return { status, out, err };
 }
 

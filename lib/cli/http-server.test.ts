@@ -37,7 +37,7 @@ async function behindProxy(trustedProxies?: string) {
   http.open(toNodeHandler(handleApi));
   onTestFinished(() => {
     proxy.close().closeAllConnections();
-    http.close();
+    return http.close();
   });
 
   async function call(path: string, headers: Record<string, string> = {}, body?: object) {

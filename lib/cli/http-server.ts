@@ -5,6 +5,7 @@ import { clientAddress, isTrusted, parseTrustedProxies } from '@/lib/accounts/cl
 import { admit, CLIENT_ADDRESS_HEADER, LOCAL_VISITOR_HEADER } from '@/lib/accounts/request-origin';
 import { CodedError, messageOf } from '@/lib/core/errors';
 import { log } from '@/lib/core/log';
+import { drainable } from './drain';
 import { POLICY_HEADER, securityHeaders } from './security-headers';
 
 export interface HttpServer {
@@ -13,7 +14,8 @@ export interface HttpServer {
   bound: { hostname: string; port: number };
   /** Until this is called, every request is answered with 503. */
   open: (handler: Handler) => void;
-  close: () => void;
+  /** Stops accepting, waits up to `limitMs` for the requests in flight, and gives the number that it cut off. */
+  close: (limitMs?: number) => Promise<number>;
 }
 
 export interface HttpOptions {
@@ -40,6 +42,7 @@ export async function listen({ host, port, publicUrl, trustedProxies, dev }: Htt
   });
   const boundPort = (server.address() as AddressInfo).port;
   const baseUrl = publicUrl ?? `http://${reachableHost(host)}:${boundPort}`;
+  const drain = drainable(server);
   let handle: Handler = stillStarting;
   let hasWarned = false;
 
@@ -71,7 +74,7 @@ export async function listen({ host, port, publicUrl, trustedProxies, dev }: Htt
     baseUrl,
     bound: { hostname: reachableHost(host), port: boundPort },
     open: (handler) => void (handle = handler),
-    close: () => server.close().closeAllConnections(),
+    close: (limitMs = 0) => drain(limitMs),
   };
 }
 

@@ -4,8 +4,8 @@ import { storeSecret } from '@/lib/store/store';
 
 const FORMAT = 'v1';
 
-function key(): Buffer {
-  return Buffer.from(hkdfSync('sha256', storeSecret(), '', 'viewkeeper credentials', 32));
+function key(secret = storeSecret()): Buffer {
+  return Buffer.from(hkdfSync('sha256', secret, '', 'viewkeeper credentials', 32));
 }
 
 /** AES-256-GCM. The address is authenticated too, so editing it in the store cannot send the password elsewhere. */
@@ -16,10 +16,12 @@ export function sealPassword(password: string, url: string): string {
   return [FORMAT, ...[nonce, cipher.getAuthTag(), sealed].map((part) => part.toString('base64url'))].join('.');
 }
 
-export function unsealPassword(text: string, url: string): string {
+export function unsealPassword(text: string, url: string, secret?: string): string {
   const [, nonce = '', tag = '', sealed = ''] = text.split('.');
   try {
-    const decipher = createDecipheriv('aes-256-gcm', key(), Buffer.from(nonce, 'base64url'), { authTagLength: 16 });
+    const decipher = createDecipheriv('aes-256-gcm', key(secret), Buffer.from(nonce, 'base64url'), {
+      authTagLength: 16,
+    });
     decipher.setAAD(Buffer.from(url)).setAuthTag(Buffer.from(tag, 'base64url'));
     return decipher.update(sealed, 'base64url', 'utf8') + decipher.final('utf8');
   } catch {

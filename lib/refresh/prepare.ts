@@ -65,7 +65,7 @@ export async function prepareRefresh(
   const inspection = await inspectTable(warehouse, view);
   assertNotForeign(inspection, table);
   if (inspection.owner === 'earlier' && view.tableShape !== null && view.outgoingKey === null) {
-    const message = `Another Viewkeeper has taken over ${view.id}. Give each its own database in the connection's settings.`;
+    const message = `Another Viewkeeper has taken over ${view.id}. Give each its own database in the connection's settings. If instead this store was restored from a backup, rename or drop that table, and refresh.`;
     throw new CodedError('CONFLICT', message);
   }
   assertFollowable(spec, live);

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { CodedError } from '@/lib/core/errors';
+import { keyFileIn, storeFileIn } from './files';
 import { PrismaClient } from './generated/client';
 import { migrate } from './migrate';
 import { parsePostgresUrl } from './postgres/address';
@@ -28,13 +28,13 @@ export async function closeStore(): Promise<void> {
 
 async function inSqlite(dataDir: string, secret: string | undefined): Promise<OpenStore> {
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  const url = pathToFileURL(path.join(dataDir, 'viewkeeper.db')).href;
+  const url = pathToFileURL(storeFileIn(dataDir)).href;
   await migrate(url);
   const client = new PrismaClient({
     adapter: new SharedSqliteAdapter({ url, timeout: 5000, intMode: 'bigint' }),
     transactionOptions: TRANSACTION_LIMITS,
   });
-  return { provider: 'sqlite', client, secret: secret ?? secretFromFile(path.join(dataDir, 'secret.key')) };
+  return { provider: 'sqlite', client, secret: secret ?? secretFromFile(keyFileIn(dataDir)) };
 }
 
 async function inPostgres(databaseUrl: string, secret: string | undefined): Promise<OpenStore> {

@@ -14,7 +14,7 @@ function describe(pid) {
 }
 
 /** npm cannot pass on a SIGKILL, and the shell between it and this script passes on nothing: stop when either is gone. */
-export function followNpm() {
+export function followNpm(signal = 'SIGTERM') {
   if (!process.env.npm_lifecycle_event || process.platform === 'win32') return;
   const parent = process.ppid;
   const shell = describe(parent);
@@ -22,6 +22,6 @@ export function followNpm() {
   const watch = setInterval(() => {
     if (process.ppid === parent && (!viaShell || describe(parent)?.parent === shell.parent)) return;
     clearInterval(watch);
-    process.kill(process.pid, 'SIGTERM');
+    process.kill(process.pid, signal);
   }, 500).unref();
 }

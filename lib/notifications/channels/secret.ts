@@ -19,9 +19,9 @@ function scopeOf(destination: Destination): string {
   return `smtp ${host} ${port} ${tls} ${username ?? ''}`;
 }
 
-export function unsealSecret({ destination, sealedSecret }: Sealed): string {
+export function unsealSecret({ destination, sealedSecret }: Sealed, secret?: string): string {
   try {
-    return unsealPassword(sealedSecret, scopeOf(destination));
+    return unsealPassword(sealedSecret, scopeOf(destination), secret);
   } catch {
     throw new CodedError(
       'CONFLICT',
