@@ -1,5 +1,5 @@
+import { byConnection } from '@/lib/connections/by-connection';
 import { CodedError } from '@/lib/core/errors';
-import { shared } from '@/lib/core/shared';
 import type { Query } from '@/lib/sql/ast';
 import { listBlocks } from './blocks';
 import { anyCause, blockedMessage, type Exposures } from './exposure';
@@ -16,7 +16,7 @@ interface Kept {
   exposures: Promise<Exposures>;
 }
 
-const kept = (): Map<string, Kept> => shared('block-guards', () => new Map<string, Kept>());
+const kept = (): Map<string, Kept> => byConnection('block-guards');
 
 /**
  * The blocks are always read from the store. The warehouse's definitions are read again unless a read of them began

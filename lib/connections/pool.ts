@@ -1,12 +1,12 @@
-import { shared } from '@/lib/core/shared';
 import { connectClickHouse } from '@/lib/engines/clickhouse/client';
 import type { Warehouse } from '@/lib/engines/warehouse';
+import { byConnection } from './by-connection';
 import { storedEndpoint } from './connections';
 import type { Connection } from './schema';
 
 type Pool = Map<string, { key: string; warehouse: Warehouse }>;
 
-const pool = (): Pool => shared('warehouses', (): Pool => new Map());
+const pool = (): Pool => byConnection('warehouses');
 
 /** The one client of a connection, so that its limit on concurrent queries holds across the process. */
 export async function warehouseOf({ id }: Pick<Connection, 'id'>): Promise<Warehouse> {

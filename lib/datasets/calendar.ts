@@ -22,9 +22,12 @@ export function isClockGrain(grain: Grain): grain is ClockGrain {
   return grain === 'minute' || grain === 'hour';
 }
 
-const formatOf = memoize('zone-formats', (timeZone) => {
+const formatOfLowerCase = memoize('zone-formats', (timeZone) => {
   return new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
 });
+
+/** A format is large, and a zone can be spelt in any case. */
+const formatOf = (zone: string): Intl.DateTimeFormat => formatOfLowerCase(zone.toLowerCase());
 
 /** One spelling for the names of one zone, such as `Etc/UTC` and `utc`. */
 export const canonicalZone = memoize('canonical-zones', (zone) => formatOf(zone).resolvedOptions().timeZone);

@@ -22,6 +22,12 @@ interface CachedModel {
 
 const models = (): Map<string, CachedModel> => shared('dataset-models', () => new Map<string, CachedModel>());
 
+/** Those of datasets that went with their connection, or that another instance deleted. */
+export async function forgetUnusedModels(): Promise<void> {
+  const names = new Set((await store().dataset.findMany({ select: { name: true } })).map(({ name }) => name));
+  for (const name of models().keys()) if (!names.has(name)) models().delete(name);
+}
+
 export function modelOf(row: DatasetRow): Model {
   const stamp = `${row.version} ${row.updatedAt.getTime()}`;
   const known = models().get(row.name);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { shared } from '@/lib/core/shared';
+import { byConnection } from '@/lib/connections/by-connection';
 import { store } from '@/lib/store/store';
 import { awaitTurn } from '@/lib/store/turns';
 import { withDrift } from './drift/with-drift';
@@ -11,7 +11,7 @@ import { reportViews, type ViewReport } from './view-status';
 
 /** By connection. Spares each scan the reading of every partition from the store. */
 type Copies = Map<string, { revision: string; memory: StoredMemory }>;
-const copies = (): Copies => shared('scan-memories', (): Copies => new Map());
+const copies = (): Copies => byConnection('scan-memories');
 
 export interface HeldMemory {
   memory: StoredMemory;

@@ -6,6 +6,7 @@ import { pruneHarvest } from './logs/prune';
 
 const DEFAULT_DAYS = 90;
 const MAX_DAYS = 3660;
+const OLD_DEFINITIONS = 20;
 
 export function retentionDays(env: NodeJS.ProcessEnv = process.env): number {
   const text = env.VIEWKEEPER_RETENTION_DAYS?.trim() ?? '';
@@ -44,14 +45,20 @@ async function pruneSamples(before: Date): Promise<void> {
   await store().healthSample.deleteMany({ where: { ...old, health: null } });
 }
 
-/** Every version is kept for as long as its view has any history. */
+/** A view that has any history keeps its latest versions however old they are. */
 async function pruneDefinitions(before: Date): Promise<void> {
   const by = ['connectionId', 'viewId'] satisfies ('connectionId' | 'viewId')[];
   const remembered = new Set(
     (await store().healthSample.groupBy({ by })).map(({ connectionId, viewId }) => `${connectionId}/${viewId}`),
   );
-  for (const view of await store().definitionVersion.groupBy({ by, where: { seenAt: { lt: before } } })) {
-    if (!remembered.has(`${view.connectionId}/${view.viewId}`))
-      await store().definitionVersion.deleteMany({ where: view });
+  const { definitionVersion } = store();
+  const old = { seenAt: { lt: before } };
+  for (const { _count, ...view } of await definitionVersion.groupBy({ by, where: old, _count: true })) {
+    if (!remembered.has(`${view.connectionId}/${view.viewId}`)) await definitionVersion.deleteMany({ where: view });
+    else if (_count > OLD_DEFINITIONS) {
+      const where = { ...view, ...old };
+      const surplus = await definitionVersion.findFirst({ where, orderBy: { id: 'desc' }, skip: OLD_DEFINITIONS });
+      if (surplus) await definitionVersion.deleteMany({ where: { ...where, id: { lte: surplus.id } } });
+    }
   }
 }

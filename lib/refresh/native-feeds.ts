@@ -1,5 +1,5 @@
+import { byConnection } from '@/lib/connections/by-connection';
 import { groupBy } from '@/lib/core/collections';
-import { shared } from '@/lib/core/shared';
 import { store } from '@/lib/store/store';
 
 /** By the id of a table that native views write: the tables whose changes they carry into it. */
@@ -16,7 +16,7 @@ interface Scanned {
 export async function loadNativeFeeds(connectionId: string): Promise<NativeFeeds> {
   const scan = await store().scan.findUnique({ where: { connectionId }, select: { revision: true } });
   if (!scan) return new Map();
-  const kept = shared('native-feeds', () => new Map<string, { revision: string; feeds: NativeFeeds }>());
+  const kept = byConnection<{ revision: string; feeds: NativeFeeds }>('native-feeds');
   const known = kept.get(connectionId);
   if (known?.revision === scan.revision) return known.feeds;
   const rows = await store().seenView.findMany({ where: { connectionId }, select: { profile: true } });

@@ -1,8 +1,8 @@
 import { advancePack } from '@/lib/catalog/advance-pack';
+import { byConnection } from '@/lib/connections/by-connection';
 import { listConnections } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
 import type { Connection } from '@/lib/connections/schema';
-import { shared } from '@/lib/core/shared';
 import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import { store } from '@/lib/store/store';
@@ -35,7 +35,7 @@ interface Watch {
 }
 
 function watchOf({ id }: Connection): Watch {
-  const watches = shared('refresh-watches', () => new Map<string, Watch>());
+  const watches = byConnection<Watch>('refresh-watches');
   const watch = watches.get(id) ?? {
     lookedAt: 0,
     notBefore: 0,

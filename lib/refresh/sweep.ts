@@ -1,7 +1,7 @@
+import { byConnection } from '@/lib/connections/by-connection';
 import { listConnections } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
 import type { Connection } from '@/lib/connections/schema';
-import { shared } from '@/lib/core/shared';
 import { dropManagedTable, listTables } from '@/lib/engines/clickhouse/managed-tables';
 import { store } from '@/lib/store/store';
 import { killRefreshQueries, STAGING, stagingTable } from './own-table';
@@ -29,7 +29,7 @@ async function runningIds(connectionId: string): Promise<Set<string>> {
 
 async function sweep(connection: Connection, now: number): Promise<void> {
   const { id: connectionId, ownDatabase: database } = connection;
-  const rounds = shared('staging-sweeps', () => new Map<string, number>());
+  const rounds = byConnection<number>('staging-sweeps');
   const claims = await store().stagingClaim.findMany({ where: { connectionId, database } });
   const running = await runningIds(connectionId);
   const ended = claims.filter(({ runId }) => !running.has(runId));

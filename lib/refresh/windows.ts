@@ -1,3 +1,4 @@
+import { memoize } from '@/lib/core/memoize';
 import { MINUTE } from '@/lib/core/time';
 import { POLICY_DEFAULTS, WEEKDAYS, type RefreshPolicy, type WorkWindow } from './policy-schema';
 
@@ -8,20 +9,19 @@ const WEEK_MINUTES = 7 * DAY_MINUTES;
 /** Clocks are changed only at a quarter of an hour, so within one they run evenly. */
 const QUARTER = 15 * MINUTE;
 
-const clocks = new Map<string, Intl.DateTimeFormat>();
+const clockOf = memoize('week-clocks', (timeZone) => {
+  return new Intl.DateTimeFormat('en-US', {
+    timeZone,
+    weekday: 'short',
+    hour: 'numeric',
+    minute: 'numeric',
+    hourCycle: 'h23',
+  });
+});
 
 /** Minutes since Monday 00:00, as the zone's clocks show them. */
 function minuteOfWeek(timeZone: string, at: number): number {
-  const clock =
-    clocks.get(timeZone) ??
-    new Intl.DateTimeFormat('en-US', {
-      timeZone,
-      weekday: 'short',
-      hour: 'numeric',
-      minute: 'numeric',
-      hourCycle: 'h23',
-    });
-  clocks.set(timeZone, clock);
+  const clock = clockOf(timeZone.toLowerCase());
   const shown = new Map(clock.formatToParts(at).map(({ type, value }) => [type, value.toLowerCase()]));
   const day = WEEKDAYS.findIndex((name) => name === shown.get('weekday'));
   return day * DAY_MINUTES + Number(shown.get('hour')) * 60 + Number(shown.get('minute'));

@@ -4,6 +4,7 @@ import { withLease } from '@/lib/store/lease';
 import { store } from '@/lib/store/store';
 import { tallyEarlierRuns, tallyQueries } from './tally-queries';
 import { tallyViews, thinViewTallies } from './tally-views';
+import { thinTotals } from './thin-totals';
 
 /** A year can be set beside the year before it. */
 const KEPT_DAYS = 800;
@@ -17,6 +18,7 @@ export async function keepTotals(now = Date.now()): Promise<void> {
       await tallyViews(id, now);
       await thinViewTallies(id, now);
     }
+    await thinTotals(now);
     const where = { at: { lt: new Date(floorTo(now - KEPT_DAYS * DAY, DAY)) } };
     await store().queryTally.deleteMany({ where });
     await store().refreshTally.deleteMany({ where });

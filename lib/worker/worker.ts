@@ -1,32 +1,26 @@
 import { setMaxListeners } from 'node:events';
-import { pruneAlerts, watchAlerts } from '@/lib/alerts/watch';
-import { pruneAuditLog } from '@/lib/audit/entries';
-import { flushQueryLog, pruneQueryLog } from '@/lib/charts/query-log';
+import { watchAlerts } from '@/lib/alerts/watch';
+import { flushQueryLog } from '@/lib/charts/query-log';
+import { byConnection } from '@/lib/connections/by-connection';
 import { listConnections } from '@/lib/connections/connections';
 import type { Connection } from '@/lib/connections/schema';
+import { forgetUnusedResults } from '@/lib/core/memoize';
 import { SECOND } from '@/lib/core/time';
 import { scanAndLint } from '@/lib/doctor/lint/scan';
-import { pruneVerifications } from '@/lib/doctor/verifications/history';
 import { runScheduledVerifications } from '@/lib/doctor/verifications/run-schedule';
-import { pruneRepairs, sweepRepairs } from '@/lib/doctor/repair/settle';
+import { sweepRepairs } from '@/lib/doctor/repair/settle';
 import { tallyMetrics } from '@/lib/metrics/tally';
-import { pruneWatches, watchAllColumns } from '@/lib/impact/watch';
-import { pruneHistory } from '@/lib/monitor/retention';
-import { pruneNotifications } from '@/lib/notifications/inbox';
-import { forgetUnusedLedgers } from '@/lib/refresh/ledger-store';
+import { watchAllColumns } from '@/lib/impact/watch';
 import { runNextRefresh } from '@/lib/refresh/queue';
-import { pruneReports } from '@/lib/refresh/run-report';
 import { queueDueRefreshes } from '@/lib/refresh/scheduler';
 import { sweepStaging } from '@/lib/refresh/sweep';
-import { pruneLeases, withLease } from '@/lib/store/lease';
-import { pruneRetiredVersions } from '@/lib/store/version';
-import { pruneRequests, reviewRequests } from '@/lib/requests/review';
+import { reviewRequests } from '@/lib/requests/review';
 import { sendDigests } from '@/lib/reports/digest';
-import { keepTotals } from '@/lib/reports/keep-totals';
 import { tallyQueries } from '@/lib/reports/tally-queries';
 import { checkClock } from './clock-check';
 import { keepDelivering } from './deliver';
 import { Duties, UPKEEP, watching } from './duties';
+import { forgetWhatIsGone, pruneStore } from './prune';
 import { logFailure, repeat } from './repeat';
 import { isScanDue, type LastScan } from './scan-schedule';
 
@@ -45,7 +39,8 @@ export async function runWorker(signal: AbortSignal): Promise<void> {
     keepRefreshing(signal),
     keepDelivering(signal),
     repeat('log chart queries', 2 * SECOND, signal, flushQueryLog),
-    repeat('forget ledgers', 600 * SECOND, signal, forgetUnusedLedgers),
+    repeat('forget what is gone', 600 * SECOND, signal, forgetWhatIsGone),
+    repeat('forget unused results', 3600 * SECOND, signal, () => Promise.resolve().then(forgetUnusedResults)),
     repeat('check the clock', 3600 * SECOND, signal, checkClock),
 
     keepScanning(signal, watches),
@@ -60,26 +55,8 @@ export async function runWorker(signal: AbortSignal): Promise<void> {
     upkeep('tally chart queries', 15 * SECOND, tallyQueries),
     upkeep('verify on schedule', 30 * SECOND, () => runScheduledVerifications(signal)),
     upkeep('send digests', 600 * SECOND, sendDigests),
-    upkeep('prune history', 600 * SECOND, () => withLease('prune', prune)),
+    upkeep('prune history', 600 * SECOND, pruneStore),
   ]);
-  await flushQueryLog();
-}
-
-/** Under one lease, since history must be in the totals before anybody thins it. */
-async function prune(): Promise<void> {
-  await keepTotals();
-  await pruneHistory();
-  await pruneQueryLog();
-  await pruneAuditLog();
-  await pruneWatches();
-  await pruneRetiredVersions();
-  await pruneAlerts();
-  await pruneVerifications();
-  await pruneRequests();
-  await pruneNotifications();
-  await pruneRepairs();
-  await pruneReports();
-  await pruneLeases();
 }
 
 /** Every turn opens a lane, which closes when no run may start. So only the connections' limits bound their number. */
@@ -102,7 +79,7 @@ async function keepRefreshing(signal: AbortSignal): Promise<void> {
 
 /** Each connection is scanned on its own, so a slow warehouse delays no other. */
 async function keepScanning(signal: AbortSignal, isOwn: (connectionId: string) => boolean): Promise<void> {
-  const lastScans = new Map<string, LastScan>();
+  const lastScans = byConnection<LastScan>('last-scans');
   const running = new Map<string, Promise<void>>();
 
   async function scan({ id, version }: Connection): Promise<void> {
