@@ -66,6 +66,12 @@ export default {
       { pathNot: '^lib/sql/(parser|printer)/' },
       { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
     ),
+    // The pages are built with their packages inside, but the server loads its own from a user's installation.
+    rule(
+      'server-needs-no-dev-package',
+      { path: '^lib/' },
+      { dependencyTypes: ['npm-dev'], dependencyTypesNot: ['type-only'] },
+    ),
     rule('imports-resolve', {}, { couldNotResolve: true }),
   ],
   options: {

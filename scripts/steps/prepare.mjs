@@ -14,6 +14,8 @@ export async function install() {
     step('Installing packages (about 1.5 GB on disk, with ClickHouse for the demo)', () => {
       // No install scripts: Prisma's would download an engine from outside the registry, and none is needed.
       const args = ['ci', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'];
+      // Under `npm pack` or `npm install -g`, their options arrive as variables.
+      args.push('--global=false', '--location=project', '--dry-run=false', `--prefix=${ROOT}`);
       const npm = process.env.npm_execpath;
       return npm?.endsWith('npm-cli.js') ? run(process.execPath, [npm, ...args]) : run('npm', args);
     }),
