@@ -248,7 +248,11 @@ describe('the week of 10 March 2025', () => {
 
   it('names no owner to a guest', async () => {
     const actor = { id: 'guest', kind: 'guest', name: 'Guest', role: 'admin', member: null, address: null } as const;
-    const { routed } = await loadReport(connectionId, WEEK, { visible: new Set(['open']), actor });
+    const { routed } = await loadReport(
+      connectionId,
+      { ...WEEK, timezone: 'UTC' },
+      { visible: new Set(['open']), actor },
+    );
     expect(routed.owners.map(({ label }) => label).sort()).toEqual(['A member', 'No owner']);
     expect(JSON.stringify(routed)).not.toContain('Ann');
   });
