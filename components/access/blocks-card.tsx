@@ -12,7 +12,7 @@ import { Card } from '@/components/ui/card';
 import { ConfirmDelete } from '@/components/ui/confirm-delete';
 import { QueryState } from '@/components/ui/query-state';
 import { EmptyState } from '@/components/ui/states';
-import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { HeadRow, Table, Td, Tr } from '@/components/ui/table';
 import { contract } from '@/lib/api/contract/contract';
 import type { Block } from '@/lib/blocks/schema';
 import { BlockDialog } from './block-dialog';
@@ -44,17 +44,7 @@ export function BlocksCard({ connection }: { connection: string }): ReactNode {
             </EmptyState>
           ) : (
             <Table label="Blocks">
-              <thead>
-                <tr>
-                  <Th>Table</Th>
-                  <Th>Column</Th>
-                  <Th>Reason</Th>
-                  <Th>Blocked by</Th>
-                  <Th>
-                    <span className="sr-only">Actions</span>
-                  </Th>
-                </tr>
-              </thead>
+              <HeadRow columns={['Table', 'Column', 'Reason', 'Blocked by']} />
               <tbody>
                 {all.map((block) => (
                   <BlockRow key={block.id} connection={connection} block={block} denial={denial} />

@@ -80,13 +80,6 @@ function Loaded({ chart, dataset, homes }: LoadedProps): ReactNode {
         }
         actions={
           <>
-            <RangePicker
-              value={range}
-              onChange={setRange}
-              defaultLabel={`${describeRange(chart.query.time ?? {})} (as saved)`}
-              disabledReason={query.time ? null : 'This chart has no time field.'}
-            />
-            <RefreshButton />
             <ButtonLink href={editChartHref(chart.name)} icon={Pencil} disabledReason={editDenial}>
               Edit
             </ButtonLink>
@@ -104,7 +97,15 @@ function Loaded({ chart, dataset, homes }: LoadedProps): ReactNode {
         }
       />
       <ChartTrouble chart={chart} />
-      <SharedFilters filters={filters} range={range} charts={[chart]} datasets={[dataset]} />
+      <SharedFilters filters={filters} range={range} charts={[chart]} datasets={[dataset]}>
+        <RangePicker
+          value={range}
+          onChange={setRange}
+          defaultLabel={`${describeRange(chart.query.time ?? {})} (as saved)`}
+          disabledReason={query.time ? null : 'This chart has no time field.'}
+        />
+        <RefreshButton />
+      </SharedFilters>
       <AnswerCard
         notes={notes}
         large

@@ -17,8 +17,9 @@ import { SqlBlock } from '@/components/ui/sql-block';
 import { viewHref } from '@/components/views/view-href';
 import { contract } from '@/lib/api/contract/contract';
 import type { Chart, SavedChart } from '@/lib/charts/schema';
+import type { Field } from '@/lib/datasets/schema';
 import type { Rewrite } from '@/lib/engines/rewrite-schema';
-import type { Answer, Candidate, Reason, Route } from '@/lib/rollups/schema';
+import { reasonInLabels, type Answer, type Candidate, type Reason, type Route } from '@/lib/rollups/schema';
 import { configuratorHref } from './hrefs';
 import { useDatasets, useRollups } from './saved';
 
@@ -39,6 +40,7 @@ interface RouteDetailsProps {
 
 export function RouteDetails({ chart, answer, saved }: RouteDetailsProps): ReactNode {
   const { route } = answer;
+  const fields = useDatasets().data?.find(({ name }) => name === chart.query.dataset)?.fields ?? [];
   return (
     <div className="flex flex-col gap-3">
       <div>
@@ -68,7 +70,7 @@ export function RouteDetails({ chart, answer, saved }: RouteDetailsProps): React
                 <span className="truncate font-mono text-xs">{rollup}</span>
                 {VERDICTS[verdict]}
               </div>
-              <Reasons reasons={reasons} />
+              <Reasons reasons={reasons} fields={fields} />
             </li>
           ))}
         </ul>
@@ -142,10 +144,10 @@ function Headline({ route }: { route: Route }): ReactNode {
   );
 }
 
-export function Reasons({ reasons }: { reasons: Reason[] }): ReactNode {
-  return reasons.map(({ message }, index) => (
+export function Reasons({ reasons, fields }: { reasons: Reason[]; fields: Field[] }): ReactNode {
+  return reasons.map((reason, index) => (
     <p key={index} className="text-xs wrap-anywhere text-muted">
-      {message}
+      {reasonInLabels(reason, fields)}
     </p>
   ));
 }

@@ -32,6 +32,8 @@ interface SharedFiltersProps {
   range: TimeRange | null;
   charts: Pick<SavedChart, 'query'>[];
   datasets: SavedDataset[];
+  /** What else chooses the rows, such as the time range. Drawn first. */
+  children: ReactNode;
 }
 
 /** Filters over saved charts, each with how many of them it reaches. */
@@ -40,6 +42,7 @@ export function SharedFilters({
   range,
   charts,
   datasets,
+  children,
 }: SharedFiltersProps): ReactNode {
   const used = charts.flatMap(({ query }) => datasets.find(({ name }) => name === query.dataset) ?? []);
   const all = used.flatMap(({ fields }) => fields).filter(({ role }) => role === 'dimension');
@@ -47,15 +50,8 @@ export function SharedFilters({
 
   return (
     <div role="group" aria-label="Shared filters" className="flex flex-wrap items-center gap-2">
-      <Popover
-        trigger={
-          <Button size="sm" icon={ListFilter}>
-            Filter
-          </Button>
-        }
-        label="Edit filters"
-        className="w-96"
-      >
+      {children}
+      <Popover trigger={<Button icon={ListFilter}>Filter</Button>} label="Edit filters" className="w-96">
         <FilterEditor
           fields={fields}
           value={value}
@@ -72,7 +68,7 @@ export function SharedFilters({
         const text = describeFilter(filter, fields);
         const reached = used.filter((dataset) => reaches(filter, dataset.fields)).length;
         return (
-          <span key={index} className="flex h-7 max-w-full items-center gap-1.5 rounded-md bg-subtle pl-2 text-xs">
+          <span key={index} className="flex h-8 max-w-full items-center gap-1.5 rounded-md bg-subtle pl-2 text-xs">
             <span className="truncate font-medium" title={text}>
               {text}
             </span>

@@ -64,7 +64,7 @@ export function Misses({ preview: { misses }, fields, onFix }: MissesProps): Rea
               </Button>
             )}
           </div>
-          <Reasons reasons={reasons} />
+          <Reasons reasons={reasons} fields={fields} />
         </li>
       ))}
     </ul>

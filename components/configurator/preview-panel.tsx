@@ -117,7 +117,7 @@ export function PreviewPanel({
                   ))}
                 </div>
                 <DimensionCosts preview={preview} fields={fields} />
-                <Covered coverage={preview.charts} picked={picked} charts={charts} />
+                <Covered coverage={preview.charts} picked={picked} charts={charts} fields={fields} />
                 <Misses preview={preview} fields={fields} onFix={isOutdated ? undefined : onFix} />
                 <div className="pt-3">
                   <h3 className="px-4 text-xs font-medium">Sample rows</h3>
@@ -195,10 +195,12 @@ function Covered({
   coverage,
   picked,
   charts,
+  fields,
 }: {
   coverage: Coverage[];
   picked: string[];
   charts: SavedChart[];
+  fields: Field[];
 }): ReactNode {
   if (coverage.length === 0) return null;
   const titleOf = (name: string): string => charts.find((chart) => chart.name === name)?.title ?? name;
@@ -215,7 +217,7 @@ function Covered({
           <CircleMinus aria-hidden className={cn('mt-0.75 size-3.5 shrink-0', tone)} />
           <div className="min-w-0 wrap-anywhere">
             {titleOf(chart)}
-            <Reasons reasons={reasons} />
+            <Reasons reasons={reasons} fields={fields} />
           </div>
         </li>
       ))}

@@ -17,7 +17,7 @@ import { Card } from '@/components/ui/card';
 import { ConfirmDelete } from '@/components/ui/confirm-delete';
 import { Select } from '@/components/ui/input';
 import { EmptyState } from '@/components/ui/states';
-import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { HeadRow, Table, Td, Tr } from '@/components/ui/table';
 import { viewHref } from '@/components/views/view-href';
 import { contract } from '@/lib/api/contract/contract';
 import type { SavedDataset } from '@/lib/datasets/schema';
@@ -53,16 +53,7 @@ export function Start({ datasets, rollups }: { datasets: SavedDataset[]; rollups
       {rollups.length > 0 && (
         <Card flush title="Rollups">
           <Table label="Rollups">
-            <thead>
-              <tr>
-                <Th>Rollup</Th>
-                <Th>Refresh</Th>
-                <Th>Build</Th>
-                <Th>
-                  <span className="sr-only">Actions</span>
-                </Th>
-              </tr>
-            </thead>
+            <HeadRow columns={['Rollup', 'Refresh', 'Build']} />
             <tbody>
               {rollups.map((rollup) => (
                 <RollupRow

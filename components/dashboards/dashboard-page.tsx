@@ -71,13 +71,6 @@ function Loaded({
         description={dashboard.description}
         actions={
           <>
-            <RangePicker
-              value={range}
-              onChange={setRange}
-              defaultLabel={savedRanges.length === 1 ? `${savedRanges.join()} (as saved)` : "Each chart's own range"}
-              disabledReason={savedRanges.length === 0 ? 'No chart here has a time field.' : null}
-            />
-            <RefreshButton />
             <RequestButton target={{ kind: 'dashboard', name: dashboard.name, title: dashboard.title }} />
             {first && (
               <ButtonLink
@@ -85,7 +78,7 @@ function Loaded({
                 icon={Zap}
                 disabledReason={buildDenial}
               >
-                Speed up
+                Materialize
               </ButtonLink>
             )}
             <ButtonLink
@@ -109,12 +102,15 @@ function Loaded({
           </>
         }
       />
-      <SharedFilters
-        filters={filters}
-        range={shownRange}
-        charts={tiles.map(({ chart }) => chart)}
-        datasets={datasets}
-      />
+      <SharedFilters filters={filters} range={shownRange} charts={tiles.map(({ chart }) => chart)} datasets={datasets}>
+        <RangePicker
+          value={range}
+          onChange={setRange}
+          defaultLabel={savedRanges.length === 1 ? `${savedRanges.join()} (as saved)` : "Each chart's own range"}
+          disabledReason={savedRanges.length === 0 ? 'No chart here has a time field.' : null}
+        />
+        <RefreshButton />
+      </SharedFilters>
       <div className={TILE_GRID}>
         {tiles.map(({ chart, tile }, index) => (
           <TileCell key={`${index} ${chart.name}`} width={tile.width}>

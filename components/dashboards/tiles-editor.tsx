@@ -68,7 +68,7 @@ export function TilesEditor({ value, onChange, range, charts, datasets }: TilesE
               drag?.over === index && drag.from !== index && 'outline-2 outline-accent',
             )}
           >
-            <div className="flex flex-wrap items-center gap-1 p-1">
+            <div className="flex flex-wrap items-center justify-end gap-1 p-1">
               <span
                 draggable
                 title="Drag to move"
@@ -106,33 +106,35 @@ export function TilesEditor({ value, onChange, range, charts, datasets }: TilesE
                   </option>
                 ))}
               </Select>
-              <Button
-                variant="ghost"
-                size="sm"
-                icon={ArrowLeft}
-                aria-label="Move earlier"
-                disabledReason={index === 0 ? 'It is the first.' : null}
-                onClick={() => move(index, index - 1)}
-              />
-              <Button
-                variant="ghost"
-                size="sm"
-                icon={ArrowRight}
-                aria-label="Move later"
-                disabledReason={index === value.length - 1 ? 'It is the last.' : null}
-                onClick={() => move(index, index + 1)}
-              />
-              <Button
-                variant="ghost"
-                size="sm"
-                icon={X}
-                aria-label="Take off the dashboard"
-                onClick={() => {
-                  onChange(value.toSpliced(index, 1));
-                  setAnnouncement(`Took off ${title}`);
-                  grid.current?.focus({ preventScroll: true });
-                }}
-              />
+              <div className="flex gap-1">
+                <Button
+                  variant="ghost"
+                  size="sm"
+                  icon={ArrowLeft}
+                  aria-label="Move earlier"
+                  disabledReason={index === 0 ? 'It is the first.' : null}
+                  onClick={() => move(index, index - 1)}
+                />
+                <Button
+                  variant="ghost"
+                  size="sm"
+                  icon={ArrowRight}
+                  aria-label="Move later"
+                  disabledReason={index === value.length - 1 ? 'It is the last.' : null}
+                  onClick={() => move(index, index + 1)}
+                />
+                <Button
+                  variant="ghost"
+                  size="sm"
+                  icon={X}
+                  aria-label="Take off the dashboard"
+                  onClick={() => {
+                    onChange(value.toSpliced(index, 1));
+                    setAnnouncement(`Took off ${title}`);
+                    grid.current?.focus({ preventScroll: true });
+                  }}
+                />
+              </div>
             </div>
             {chart ? (
               <ChartTile chart={chart} datasets={datasets} range={range} className={heightClass(tile)} />

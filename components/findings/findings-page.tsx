@@ -1,22 +1,21 @@
 'use client';
 
-import { CircleCheck, SearchX } from 'lucide-react';
+import { CircleCheck } from 'lucide-react';
 import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useConnection } from '@/components/api/connection';
-import { formatCount, formatNumber } from '@/components/format/numbers';
+import { formatNumber } from '@/components/format/numbers';
 import { NoViews, ScanButton, ScanNotices } from '@/components/shell/scan-state';
-import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Checkbox } from '@/components/ui/checkbox';
-import { SearchInput, Select } from '@/components/ui/input';
+import { FilterBar, FilterSelect, NoMatch } from '@/components/ui/filter-bar';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
 import { EmptyState } from '@/components/ui/states';
 import { useAllViews } from '@/components/views/queries';
 import { matchesSearch } from '@/components/views/search';
 import { unique } from '@/lib/core/collections';
-import { SEVERITIES, severitySchema, type ListedFinding } from '@/lib/doctor/lint/schema';
+import { SEVERITIES, type ListedFinding } from '@/lib/doctor/lint/schema';
 import { useFindings } from './queries';
 import { SEVERITY_LOOKS } from './severity';
 import { SeverityCard } from './severity-card';
@@ -68,47 +67,32 @@ function Browser({ findings, views }: { findings: ListedFinding[]; views: Readon
 
   return (
     <>
-      <div className="flex flex-wrap items-center gap-2">
-        <SearchInput
-          aria-label="Search findings"
-          placeholder="Search by view, rule or words"
-          value={search}
-          onChange={(event) => void set({ search: event.target.value })}
-          className="w-full sm:w-64"
+      <FilterBar
+        noun={dismissed ? 'dismissed finding' : 'finding'}
+        search={{
+          label: 'Search findings',
+          placeholder: 'Search by view, rule or words',
+          value: search,
+          onChange: (next) => void set({ search: next }),
+        }}
+        matching={matching.length}
+        total={shown.length}
+      >
+        <FilterSelect
+          label="Severity"
+          value={severity}
+          options={SEVERITIES}
+          labelOf={(each) => `${SEVERITY_LOOKS[each].label}s`}
+          onChange={(next) => void set({ severity: next })}
         />
-        <Select
-          aria-label="Severity"
-          value={severity ?? ''}
-          onChange={(event) => void set({ severity: severitySchema.safeParse(event.target.value).data ?? null })}
-        >
-          <option value="">Any severity</option>
-          {SEVERITIES.map((each) => (
-            <option key={each} value={each}>
-              {SEVERITY_LOOKS[each].label}s
-            </option>
-          ))}
-        </Select>
-        <Select
-          aria-label="Rule"
-          value={code ?? ''}
-          onChange={(event) => void set({ code: event.target.value || null })}
-        >
-          <option value="">Any rule</option>
-          {codes.map((each) => (
-            <option key={each}>{each}</option>
-          ))}
-        </Select>
+        <FilterSelect label="Rule" value={code} options={codes} onChange={(next) => void set({ code: next })} />
         <Checkbox
           label={`Dismissed (${formatNumber(dismissedCount)})`}
           checked={dismissed}
           onCheckedChange={(next) => void set({ dismissed: next })}
           className="ml-1"
         />
-        <span role="status" className="ml-auto text-xs text-muted tabular-nums">
-          {matching.length < shown.length && `${formatNumber(matching.length)} of `}
-          {formatCount(shown.length, dismissed ? 'dismissed finding' : 'finding')}
-        </span>
-      </div>
+      </FilterBar>
       {shown.length === 0 && (
         <Card className="py-14">
           <EmptyState icon={CircleCheck} title={dismissed ? 'No finding is dismissed' : 'No open findings'}>
@@ -118,13 +102,7 @@ function Browser({ findings, views }: { findings: ListedFinding[]; views: Readon
       )}
       {shown.length > 0 && matching.length === 0 && (
         <Card>
-          <EmptyState
-            icon={SearchX}
-            title="No finding matches"
-            action={
-              <Button onClick={() => void set({ search: null, severity: null, code: null })}>Clear filters</Button>
-            }
-          />
+          <NoMatch noun="finding" onClear={() => void set({ search: null, severity: null, code: null })} />
         </Card>
       )}
       {SEVERITIES.map((each) => (

@@ -1,12 +1,14 @@
 import type { ReactNode } from 'react';
 import { seriesColour } from './style';
 
-const [WIDTH, HEIGHT] = [56, 16];
+const [WIDTH, HEIGHT] = [40, 16];
+/** A short history is a few thin bars, not one block. */
+const MIN_SLOTS = 8;
 
 /** Counts as tiny bars, beside the figure that they add up to. Zero keeps a baseline; null leaves a gap. */
 export function Sparkline({ values }: { values: readonly (number | null)[] }): ReactNode {
   const peak = Math.max(1, ...values.map((value) => value ?? 0));
-  const step = WIDTH / values.length;
+  const step = WIDTH / Math.max(MIN_SLOTS, values.length);
   return (
     <svg aria-hidden width={WIDTH} height={HEIGHT} className="shrink-0">
       {values.map((value, index) => {

@@ -9,13 +9,19 @@ import { QueueRulesCard } from './queue-rules';
 import { RunLog } from './run-log';
 import { RunTimelineCard } from './run-timeline';
 
+interface RunHistoryProps {
+  view?: string;
+  /** An incremental view runs inside each insert. */
+  neverQueued?: boolean;
+}
+
 /** The runs of one view, or of all. */
-export function RunHistory({ view }: { view?: string }): ReactNode {
+export function RunHistory({ view, neverQueued }: RunHistoryProps): ReactNode {
   const { dialect } = useConnection();
   return (
     <>
       <RunTimelineCard view={view} />
-      {isAsyncDialect(dialect) ? <QueueRulesCard /> : <QueueCard view={view} />}
+      {isAsyncDialect(dialect) ? <QueueRulesCard /> : !neverQueued && <QueueCard view={view} />}
       <BackfillsCard view={view} />
       <RunLog view={view} />
     </>

@@ -7,7 +7,7 @@ import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
-import { formatCount, formatShare } from '@/components/format/numbers';
+import { formatCount } from '@/components/format/numbers';
 import { RelativeTime } from '@/components/format/relative-time';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Progress } from '@/components/ui/progress';
@@ -70,7 +70,7 @@ export function ProgressShare({ label, share }: { label: string; share: number |
   return (
     <div className="flex items-center gap-2 text-xs text-muted tabular-nums">
       <Progress label={label} share={share} className="w-32 sm:w-40" />
-      <span className="w-8">{share !== null && formatShare(share)}</span>
+      <span className="w-8">{share !== null && `${Math.floor(share * 100)}%`}</span>
     </div>
   );
 }

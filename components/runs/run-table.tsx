@@ -21,6 +21,9 @@ const COSTS: { header: string; text: (run: Run) => string }[] = [
   { header: 'Partitions', text: (run) => formatNumber(run.partitions?.length) },
 ];
 
+/** Left to the details on a phone. The column stays, without width, since an error's row spans them all. */
+const WIDE_ONLY = 'max-sm:invisible max-sm:w-0 max-sm:truncate max-sm:p-0';
+
 interface RunTableProps {
   runs: readonly Run[];
   /** Leaves what each run cost to its details. */
@@ -34,22 +37,22 @@ export function RunTable({ runs, brief }: RunTableProps): ReactNode {
 
   return (
     <>
-      <Table label="Runs" className={cn('table-fixed', brief ? 'min-w-160' : 'min-w-248')}>
+      <Table label="Runs" className={cn('table-fixed', brief ? 'sm:min-w-160' : 'sm:min-w-246')}>
         <thead>
           <tr>
-            <Th className="w-29">Status</Th>
+            <Th className="w-29 max-sm:w-27">Status</Th>
             <Th>View</Th>
-            <Th className={brief ? 'w-29' : 'w-36'}>Run</Th>
-            <Th className="w-23">Started</Th>
-            <Th numeric className="w-19">
+            <Th className={cn(brief ? 'w-29' : 'w-36', WIDE_ONLY)}>Run</Th>
+            <Th className="w-23 max-sm:w-18 max-sm:px-0">Started</Th>
+            <Th numeric className={cn('w-19', WIDE_ONLY)}>
               Duration
             </Th>
             {costs.map(({ header }) => (
-              <Th key={header} numeric className="w-20">
+              <Th key={header} numeric className={cn('w-20', WIDE_ONLY)}>
                 {header}
               </Th>
             ))}
-            <Th className="w-10">
+            <Th className="w-10 max-sm:w-9">
               <span className="sr-only">Details</span>
             </Th>
           </tr>
@@ -62,15 +65,17 @@ export function RunTable({ runs, brief }: RunTableProps): ReactNode {
                   <RunBadge status={run.status} />
                 </Td>
                 <Td className="truncate">
-                  <ViewLink id={run.view} tab="runs" />
+                  <ViewLink id={run.view} tab="runs" oneLine className="-outline-offset-2" />
                 </Td>
-                <Td className="truncate text-muted">{describeRun(run)}</Td>
-                <Td>
+                <Td className={cn('truncate text-muted', WIDE_ONLY)}>{describeRun(run)}</Td>
+                <Td className="max-sm:px-0">
                   <RelativeTime at={run.startedAt} />
                 </Td>
-                <Td numeric>{formatMs(run.durationMs)}</Td>
+                <Td numeric className={WIDE_ONLY}>
+                  {formatMs(run.durationMs)}
+                </Td>
                 {costs.map(({ header, text }) => (
-                  <Td key={header} numeric>
+                  <Td key={header} numeric className={WIDE_ONLY}>
                     {text(run)}
                   </Td>
                 ))}
@@ -89,7 +94,7 @@ export function RunTable({ runs, brief }: RunTableProps): ReactNode {
                   <Td
                     colSpan={6 + costs.length}
                     title={run.error}
-                    className="truncate pt-0 text-xs text-bad first:pl-32"
+                    className="truncate pt-0 text-xs text-bad sm:first:pl-32"
                   >
                     {run.error}
                   </Td>

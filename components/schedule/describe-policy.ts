@@ -5,7 +5,7 @@ import { timingOf } from './policy-edits';
 /** Short enough for a table's cell. */
 export function describePolicy(policy: RefreshPolicy): string {
   const when = {
-    onChange: 'When the source changes',
+    onChange: 'When a source changes',
     interval: `Every ${formatSeconds(policy.everySeconds)}`,
     cron: 'On a cron schedule',
     manual: 'Only on request',

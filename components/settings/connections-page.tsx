@@ -9,7 +9,7 @@ import { useRoleDenial, useSession } from '@/components/api/session';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { EmptyState, Notice } from '@/components/ui/states';
-import { Table, Th } from '@/components/ui/table';
+import { HeadRow, Table } from '@/components/ui/table';
 import { ScheduleCard } from '@/components/verify/schedule-card';
 import { contract } from '@/lib/api/contract/contract';
 import { CapabilitiesCard, CostCard } from './connection-cards';
@@ -51,18 +51,7 @@ export function ConnectionsPage(): ReactNode {
           </EmptyState>
         ) : (
           <Table label="Connections">
-            <thead>
-              <tr>
-                <Th>Connection</Th>
-                <Th>Status</Th>
-                <Th>Scan interval</Th>
-                <Th>Databases</Th>
-                <Th>Writes</Th>
-                <Th>
-                  <span className="sr-only">Actions</span>
-                </Th>
-              </tr>
-            </thead>
+            <HeadRow columns={['Connection', 'Status', 'Scan interval', 'Databases', 'Writes']} />
             <tbody>
               {connections.map((row) => (
                 <ConnectionRow

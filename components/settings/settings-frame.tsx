@@ -5,6 +5,7 @@ import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { SETTINGS_HREF } from '@/components/shell/sections';
 import { PageHeader } from '@/components/ui/page-header';
+import { revealTab } from '@/components/ui/tabs';
 
 const TABS = [
   { label: 'Connections', href: SETTINGS_HREF },
@@ -29,6 +30,7 @@ export function SettingsFrame({ children }: { children: ReactNode }): ReactNode 
         {TABS.map(({ label, href }) => (
           <Link
             key={href}
+            ref={href === pathname ? revealTab : undefined}
             href={href}
             aria-current={href === pathname ? 'page' : undefined}
             className="flex h-9 items-center border-b-2 border-transparent font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-fg aria-[current=page]:border-fg aria-[current=page]:text-fg"

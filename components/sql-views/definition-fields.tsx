@@ -69,7 +69,7 @@ function KeyField({ name, draft, check, onChange }: FieldsProps & { name: KeyNam
     </button>
   );
   return (
-    <Fieldset label={label} hint={reset || (typed === null ? `${hint} As proposed.` : hint)}>
+    <Fieldset label={label} hint={reset || (typed === null ? `${hint} The check proposes it.` : hint)}>
       <SqlEditor
         label={label}
         value={typed ?? check.report?.proposed[name] ?? ''}

@@ -21,7 +21,7 @@ export function Card({ title, description, actions, flush, className, children }
     >
       {title && (
         <div className={cn('flex flex-wrap items-start gap-x-4 gap-y-2 px-4 pt-3', flush && 'border-b pb-3')}>
-          <div className="min-w-0 flex-1 basis-40">
+          <div className={cn('min-w-0 flex-1 basis-40', description && 'max-sm:basis-52')}>
             <h2 id={titleId} className="font-semibold">
               {title}
             </h2>

@@ -49,3 +49,19 @@ export function Td({ numeric, className, ...rest }: ComponentProps<'td'> & Align
     <td {...rest} className={cn(CELL, 'py-2', numeric && 'text-right whitespace-nowrap tabular-nums', className)} />
   );
 }
+
+/** The head of a table whose last column holds each row's buttons. */
+export function HeadRow({ columns }: { columns: string[] }): ReactNode {
+  return (
+    <thead>
+      <tr>
+        {columns.map((column) => (
+          <Th key={column}>{column}</Th>
+        ))}
+        <Th>
+          <span className="sr-only">Actions</span>
+        </Th>
+      </tr>
+    </thead>
+  );
+}

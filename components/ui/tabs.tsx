@@ -13,7 +13,7 @@ interface TabsProps<T extends string> {
 }
 
 /** On a phone, the chosen tab may lie beyond the edge. The page itself must not move. */
-function reveal(tab: HTMLElement | null): void {
+export function revealTab(tab: HTMLElement | null): void {
   const list = tab?.parentElement;
   if (!tab || !list) return;
   const beyond = tab.getBoundingClientRect().right - list.getBoundingClientRect().right;
@@ -27,7 +27,7 @@ export function Tabs<T extends string>({ label, value, onChange, tabs, children 
         {tabs.map((tab) => (
           <Radix.Trigger
             key={tab.value}
-            ref={tab.value === value ? reveal : undefined}
+            ref={tab.value === value ? revealTab : undefined}
             value={tab.value}
             className="flex h-9 items-center gap-1.5 border-b-2 border-transparent font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-fg data-[state=active]:border-fg data-[state=active]:text-fg"
           >

@@ -5,6 +5,7 @@ import { formatCompact, formatNumber, formatShare } from '@/components/format/nu
 import { Swatch } from '@/components/plot/legend';
 import { seriesColour } from '@/components/plot/style';
 import { TimePlot, type Series } from '@/components/plot/time-plot';
+import { Disclosure } from '@/components/ui/disclosure';
 import { Remedy } from '@/components/ui/remedy';
 import { Notice } from '@/components/ui/states';
 import { HIT_RATE_DEFINITION, type ConnectionUsage, type UsageFigures } from '@/lib/monitor/usage/schema';
@@ -44,9 +45,10 @@ export function HitRate({ usage, height }: { usage: Omit<ConnectionUsage, 'views
         format={formatCompact}
         height={height}
       />
-      <p className="text-xs text-muted">
-        <span className="text-fg">{describeCoverage(usage.coverage)}</span> {HIT_RATE_DEFINITION}
-      </p>
+      <p className="text-xs text-muted">{describeCoverage(usage.coverage)}</p>
+      <Disclosure label="What counts as a hit">
+        <p className="text-xs text-muted">{HIT_RATE_DEFINITION}</p>
+      </Disclosure>
     </div>
   );
 }

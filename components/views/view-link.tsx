@@ -6,15 +6,32 @@ import { useConnection } from '@/components/api/connection';
 import { cn } from '@/components/ui/cn';
 import { viewHref, type ViewTab } from './view-href';
 
-export function ViewLink({ id, tab, className }: { id: string; tab?: ViewTab; className?: string }): ReactNode {
+interface ViewLinkProps {
+  id: string;
+  tab?: ViewTab;
+  /** Where there is no room, the database is cut short before the name, which is what tells views apart. */
+  oneLine?: boolean;
+  className?: string;
+}
+
+export function ViewLink({ id, tab, oneLine, className }: ViewLinkProps): ReactNode {
+  const dot = Math.max(0, id.indexOf('.'));
   return (
     <Link
       href={viewHref(useConnection().id, id, tab)}
       prefetch={false}
       title={id}
-      className={cn('rounded-xs font-medium underline-offset-3 hover:underline', className)}
+      aria-label={oneLine ? id : undefined}
+      className={cn('rounded-xs font-medium underline-offset-3 hover:underline', oneLine && 'flex', className)}
     >
-      {id}
+      {oneLine ? (
+        <>
+          <span className="truncate">{id.slice(0, dot)}</span>
+          <span className="max-w-[calc(100%-1.5rem)] shrink-0 truncate">{id.slice(dot)}</span>
+        </>
+      ) : (
+        id
+      )}
     </Link>
   );
 }

@@ -1,28 +1,27 @@
 'use client';
 
-import { Plus, SearchX } from 'lucide-react';
+import { Plus } from 'lucide-react';
 import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useState, type ReactNode } from 'react';
 import { useConnection } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
 import { useFindingCounts } from '@/components/findings/queries';
-import { formatCount, formatNumber } from '@/components/format/numbers';
 import { NoViews, ScanButton, ScanNotices } from '@/components/shell/scan-state';
 import { newSqlViewHref } from '@/components/sql-views/editor-href';
-import { Button, ButtonLink } from '@/components/ui/button';
+import { ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Checkbox } from '@/components/ui/checkbox';
-import { SearchInput, Select } from '@/components/ui/input';
+import { FilterBar, FilterSelect, NoMatch } from '@/components/ui/filter-bar';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
-import { EmptyState, Notice } from '@/components/ui/states';
+import { Notice } from '@/components/ui/states';
 import { describeUnused } from '@/components/usage/coverage';
 import { useUnusedViews } from '@/components/usage/unused-views';
 import { sqlViewsContract } from '@/lib/api/contract/sql-views';
 import type { ListedView } from '@/lib/api/contract/views';
 import { unique } from '@/lib/core/collections';
 import { isAsyncDialect } from '@/lib/engines/dialect-schema';
-import { HEALTHS, healthSchema, viewKindSchema } from '@/lib/monitor/schema';
+import { HEALTHS, viewKindSchema } from '@/lib/monitor/schema';
 import { BulkActions } from './actions/bulk-actions';
 import { filterViews, OWNER_FILTERS, SORT_KEYS, sortViews } from './arrange';
 import { HEALTH_LOOKS } from './health';
@@ -80,60 +79,46 @@ function Browser({ views }: { views: ListedView[] }): ReactNode {
 
   return (
     <>
-      <div className="flex flex-wrap items-center gap-2">
-        <SearchInput
-          aria-label="Search views"
-          placeholder="Search by view, table or owner"
-          value={search}
-          onChange={(event) => void set({ search: event.target.value })}
-          className="w-full sm:w-64"
+      <FilterBar
+        noun="view"
+        search={{
+          label: 'Search views',
+          placeholder: 'Search by view, table or owner',
+          value: search,
+          onChange: (next) => void set({ search: next }),
+        }}
+        matching={matching.length}
+        total={views.length}
+        actions={<BulkActions ids={selected} onClear={() => setTicked(new Set())} />}
+      >
+        <FilterSelect
+          label="Health"
+          value={health}
+          options={HEALTHS}
+          labelOf={(each) => HEALTH_LOOKS[each].label}
+          onChange={(next) => void set({ health: next })}
         />
-        <Select
-          aria-label="Health"
-          value={health ?? ''}
-          onChange={(event) => void set({ health: healthSchema.safeParse(event.target.value).data ?? null })}
-        >
-          <option value="">Any health</option>
-          {HEALTHS.map((each) => (
-            <option key={each} value={each}>
-              {HEALTH_LOOKS[each].label}
-            </option>
-          ))}
-        </Select>
-        <Select
-          aria-label="Kind"
-          value={kind ?? ''}
-          onChange={(event) => void set({ kind: viewKindSchema.safeParse(event.target.value).data ?? null })}
-        >
-          <option value="">Any kind</option>
-          {kinds.map((each) => (
-            <option key={each} value={each}>
-              {KIND_LOOKS[each].label}
-            </option>
-          ))}
-        </Select>
-        <Select
-          aria-label="Owner"
-          value={owner ?? ''}
-          onChange={(event) => void set({ owner: OWNER_FILTERS.find((each) => each === event.target.value) ?? null })}
-        >
-          <option value="">Any owner</option>
-          <option value="mine">Mine</option>
-          <option value="none">No owner</option>
-        </Select>
+        <FilterSelect
+          label="Kind"
+          value={kind}
+          options={kinds}
+          labelOf={(each) => KIND_LOOKS[each].label}
+          onChange={(next) => void set({ kind: next })}
+        />
+        <FilterSelect
+          label="Owner"
+          value={owner}
+          options={OWNER_FILTERS}
+          labelOf={(each) => (each === 'mine' ? 'Mine' : 'No owner')}
+          onChange={(next) => void set({ owner: next })}
+        />
         <Checkbox
           label="Unused"
           checked={unused}
           onCheckedChange={(next) => void set({ unused: next })}
           className="ml-1"
         />
-        <span className="ml-auto" />
-        <BulkActions ids={selected} onClear={() => setTicked(new Set())} />
-        <span role="status" className="text-xs text-muted tabular-nums">
-          {matching.length < views.length && `${formatNumber(matching.length)} of `}
-          {formatCount(views.length, 'view')}
-        </span>
-      </div>
+      </FilterBar>
       {unused && (
         <QueryState query={unusedViews} loading={null}>
           {(answer) => <Notice tone="neutral">{describeUnused(answer)}</Notice>}
@@ -141,14 +126,9 @@ function Browser({ views }: { views: ListedView[] }): ReactNode {
       )}
       <Card flush>
         {matching.length === 0 ? (
-          <EmptyState
-            icon={SearchX}
-            title="No view matches"
-            action={
-              <Button onClick={() => void set({ search: null, health: null, kind: null, owner: null, unused: null })}>
-                Clear filters
-              </Button>
-            }
+          <NoMatch
+            noun="view"
+            onClear={() => void set({ search: null, health: null, kind: null, owner: null, unused: null })}
           />
         ) : (
           <ViewsTable

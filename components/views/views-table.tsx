@@ -46,7 +46,7 @@ function NextRun({ view }: { view: ListedView }): ReactNode {
   if (view.nextRunAt === null) {
     const when = view.kind === 'incremental' ? 'on insert' : view.schedule;
     return (
-      <span className="line-clamp-2 text-xs whitespace-normal text-muted">
+      <span title={when ?? undefined} className="line-clamp-2 text-xs whitespace-normal text-muted">
         {view.health === 'paused' || view.halted ? 'not scheduled' : (when ?? UNKNOWN)}
       </span>
     );
@@ -74,14 +74,14 @@ function columnsFor(unused: ReadonlySet<string>): Column<ViewRow, SortKey>[] {
             .filter(Boolean)
             .join(' · ')}
         >
-          <ViewLink id={view.id} className="-outline-offset-2" />
+          <ViewLink id={view.id} oneLine className="-outline-offset-2" />
         </Lines>
       ),
     },
     {
       key: 'health',
       header: 'Health',
-      className: 'w-26',
+      className: 'w-24',
       cell: (view) => (
         <Tooltip content={view.reason}>
           <div className="w-fit">
@@ -94,7 +94,7 @@ function columnsFor(unused: ReadonlySet<string>): Column<ViewRow, SortKey>[] {
       key: 'lag',
       header: 'Lag',
       hint: 'The age of the oldest source change that it lacks. Sorts by its share of the target',
-      className: 'w-26',
+      className: 'w-23',
       numeric: true,
       cell: (view) => (
         <Lines below={`target ${formatSeconds(view.targetLagSeconds)}`}>
@@ -108,18 +108,18 @@ function columnsFor(unused: ReadonlySet<string>): Column<ViewRow, SortKey>[] {
       key: 'partitions',
       header: 'Stale',
       hint: 'Source partitions that have changed since it was built from them',
-      className: 'w-17',
+      className: 'w-15',
       numeric: true,
       cell: (view) => (
         <Lines below={`of ${formatNumber(view.totalPartitions)}`}>{formatNumber(countStale(view))}</Lines>
       ),
     },
-    { key: 'lastRun', header: 'Last run', className: 'w-25', cell: (view) => <LastRun view={view} /> },
-    { key: 'nextRun', header: 'Next run', className: 'w-25', cell: (view) => <NextRun view={view} /> },
+    { key: 'lastRun', header: 'Last run', className: 'w-23', cell: (view) => <LastRun view={view} /> },
+    { key: 'nextRun', header: 'Next run', className: 'w-24', cell: (view) => <NextRun view={view} /> },
     {
       key: 'size',
       header: 'Size',
-      className: 'w-22',
+      className: 'w-20',
       numeric: true,
       cell: (view) => (
         <Lines below={view.rows !== null && `${formatCompact(view.rows)} ${view.rows === 1 ? 'row' : 'rows'}`}>
@@ -131,7 +131,7 @@ function columnsFor(unused: ReadonlySet<string>): Column<ViewRow, SortKey>[] {
       key: 'reads',
       header: 'Reads',
       hint: 'In the last 24 hours, or in as much query log as there is',
-      className: 'w-31',
+      className: 'w-23',
       numeric: true,
       cell: (view) => (
         <span className="flex items-center justify-end gap-2">
@@ -144,7 +144,7 @@ function columnsFor(unused: ReadonlySet<string>): Column<ViewRow, SortKey>[] {
       key: 'findings',
       header: 'Findings',
       hint: 'Faults of its definition that are not dismissed. Sorts by the worst',
-      className: 'w-22',
+      className: 'w-20',
       cell: ({ id, findings }) => <FindingsCell view={id} counts={findings} />,
     },
     {
@@ -208,7 +208,7 @@ export function ViewsTable(props: ViewsTableProps): ReactNode {
         descending: isDescending(sort, reversed),
         onSort: (key) => key !== 'select' && onSort(key),
       }}
-      className="min-w-270"
+      className="min-w-246 [&_tr>*:not(:first-child)]:px-2"
       frameClassName="max-h-[max(20rem,calc(100dvh-10.5rem))]"
     />
   );

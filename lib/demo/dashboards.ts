@@ -193,5 +193,7 @@ export async function saveDashboards(): Promise<void> {
     time: { field: 'time', grain: 'day' },
     dimensions: ['category', 'device'],
     measures: ['sales', 'purchases', 'buyers', 'conversion'],
+    // The shop is written to far more often than it is charted. In between, hybrid answers stay exact.
+    refresh: { mode: 'schedule', everySeconds: 300 },
   });
 }

@@ -4,7 +4,7 @@ import type { Query } from '@/lib/datasets/query-schema';
 import { missesOf } from '@/lib/rollups/coverage';
 import type { Layout } from '@/lib/rollups/layout';
 import { listRollups } from '@/lib/rollups/rollups';
-import type { Reason, SavedRollup } from '@/lib/rollups/schema';
+import { reasonInLabels, type Reason, type SavedRollup } from '@/lib/rollups/schema';
 import { latestRollup } from '@/lib/rollups/stored';
 import { store } from '@/lib/store/store';
 
@@ -48,7 +48,6 @@ export function labelIn(model: Model, field: string): string {
   return fieldsOf(model).find(({ name }) => name === field)?.label ?? field;
 }
 
-/** The router names a field as the API does. An analyst knows it by its label. */
-export function inLabels(model: Model, { field, message }: Reason): string {
-  return field === null ? message : message.replaceAll(`"${field}"`, () => `"${labelIn(model, field)}"`);
+export function inLabels(model: Model, reason: Reason): string {
+  return reasonInLabels(reason, fieldsOf(model));
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { columnSchema, filterSchema, GRAINS, rowSchema } from '@/lib/datasets/query-schema';
-import { fieldNameSchema, ignoredField, savedFields, timeZoneSchema } from '@/lib/datasets/schema';
+import { fieldNameSchema, ignoredField, savedFields, timeZoneSchema, type Field } from '@/lib/datasets/schema';
 import { rewriteSchema } from '@/lib/engines/rewrite-schema';
 import { refreshPolicySchema } from '@/lib/refresh/schema';
 import { distinctSchema } from './distinct-schema';
@@ -62,6 +62,12 @@ const REASON_CODES = [
 ] as const;
 
 export const reasonSchema = z.object({ code: z.enum(REASON_CODES), field: z.string().nullable(), message: z.string() });
+
+/** The router names a field as the API does. People know it by its label. */
+export function reasonInLabels({ field, message }: Reason, fields: readonly Field[]): string {
+  const known = fields.find(({ name }) => name === field);
+  return known ? message.replaceAll(`"${known.name}"`, () => `"${known.label}"`) : message;
+}
 
 const candidateSchema = z.object({
   rollup: z.string(),

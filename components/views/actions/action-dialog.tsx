@@ -113,11 +113,13 @@ function useRun(target: { connection: string; id: string }, action: Action): Run
     isOpen.current = true;
     return () => void (isOpen.current = false);
   }, []);
+  const hasDropped = (answer?: ActionAnswer): boolean => action === 'drop' && answer?.status === 'succeeded';
   return useMutation({
     mutationFn: ({ request, acknowledge }) => sendAction({ ...target, confirm: true }, request, acknowledge),
     // Whoever closed the dialog, or lost its page, still hears how it ended.
-    onSuccess: ({ status, message, error }) => {
-      const isDropped = action === 'drop' && status === 'succeeded';
+    onSuccess: (answer) => {
+      const { status, message, error } = answer;
+      const isDropped = hasDropped(answer);
       if (isOpen.current && isDropped) router.push('/views');
       if (isOpen.current && !isDropped) return;
       (status === 'failed' ? toast.error : toast)(message, { description: error });
@@ -125,7 +127,8 @@ function useRun(target: { connection: string; id: string }, action: Action): Run
     onError: ({ message }) => {
       if (!isOpen.current) toast.error(`${target.id}: ${ACTION_LOOKS[action].failed}`, { description: message });
     },
-    onSettled: () => void queryClient.invalidateQueries(),
+    // A dropped view's page is still there, and would ask for what is gone.
+    onSettled: (answer) => void queryClient.invalidateQueries({ refetchType: hasDropped(answer) ? 'none' : 'active' }),
   });
 }
 

@@ -46,7 +46,7 @@ const TABS: Record<ViewTab, { label: string; draw: (view: ViewDetail) => ReactNo
   freshness: { label: 'Freshness', draw: (view) => <FreshnessTab view={view} /> },
   partitions: { label: 'Partitions', draw: (view) => <PartitionsTab view={view} /> },
   verification: { label: 'Verification', draw: (view) => <VerifyTab view={view} /> },
-  runs: { label: 'Runs', draw: (view) => <RunHistory view={view.id} /> },
+  runs: { label: 'Runs', draw: (view) => <RunHistory view={view.id} neverQueued={view.kind === 'incremental'} /> },
   usage: { label: 'Usage', draw: (view) => <ViewUsage connection={view.connection} id={view.id} /> },
   lineage: { label: 'Lineage', draw: (view) => <ViewLineage id={view.id} /> },
   findings: { label: 'Findings', draw: (view) => <FindingsTab view={view.id} /> },
@@ -65,18 +65,18 @@ export function ViewPage({ id }: { id: string }): ReactNode {
       <PageHeader
         title={id}
         parent={{ label: 'Views', href: '/views' }}
-        badges={
+        description={
           view && (
-            <>
+            <div className="flex flex-wrap items-center gap-x-2">
               <Badge title={kindLook(view).meaning}>{kindLook(view).label}</Badge>
               <StateBadges view={view} />
-            </>
+              <ScanButton />
+            </div>
           )
         }
         actions={
           view && (
             <>
-              <ScanButton />
               <VerifyButton />
               <OwnerPicker ids={[id]} owner={view.owner} />
               <TargetLagButton view={view} />
