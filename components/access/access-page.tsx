@@ -1,7 +1,8 @@
 'use client';
 
-import { Lock, Plug } from 'lucide-react';
+import { Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ClosedCard } from '@/components/accounts/closed-card';
 import { useConnections } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
 import { EmptyState } from '@/components/ui/states';
@@ -13,11 +14,7 @@ export function AccessPage(): ReactNode {
   const { connection } = useConnections();
   const denial = useRoleDenial(contract.access.blocks);
   if (denial !== null) {
-    return (
-      <EmptyState icon={Lock} title="Admins set blocks and restrictions, and engineers can see them" className="py-24">
-        {denial}
-      </EmptyState>
-    );
+    return <ClosedCard action="see blocks and restrictions" reason={denial} />;
   }
   if (!connection) {
     return (

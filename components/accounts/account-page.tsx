@@ -18,7 +18,9 @@ export function AccountPage(): ReactNode {
   const isMember = useSession().kind === 'member';
   const account = useQuery(api.session.account.queryOptions({ enabled: isMember }));
   if (!isMember)
-    return <ClosedCard action="change an account" reason="This browser sends an API token, which has none." />;
+    return (
+      <ClosedCard needsAccount action="change an account" reason="This browser sends an API token, which has none." />
+    );
   return (
     <QueryState query={account}>
       {(member) => (

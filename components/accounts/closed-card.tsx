@@ -7,17 +7,27 @@ import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/states';
 import { SignInLink } from './sign-in-link';
 
-/** In place of a page that the caller may not use. A guest is led to sign in, and anybody else is told `reason`. */
-export function ClosedCard({ action, reason }: { action: string; reason?: string | null }): ReactNode {
+interface ClosedCardProps {
+  /** Completes "You cannot". */
+  action: string;
+  reason?: string | null;
+  /** No role opens it to a guest, who is led to sign in. */
+  needsAccount?: boolean;
+}
+
+/** In place of a page that the caller may not use. */
+export function ClosedCard({ action, reason, needsAccount }: ClosedCardProps): ReactNode {
   const isGuest = useSession().kind === 'guest';
+  const mustSignIn = isGuest && needsAccount;
   return (
     <Card>
       <EmptyState
         icon={Lock}
-        title={isGuest ? `Sign in to ${action}` : `You cannot ${action}`}
-        action={isGuest && <SignInLink />}
+        title={mustSignIn ? `Sign in to ${action}` : `You cannot ${action}`}
+        action={mustSignIn && <SignInLink />}
       >
-        {isGuest ? 'A guest can use only the demo, in whichever role.' : reason}
+        {mustSignIn ? 'A guest can use only the demo, in whichever role.' : reason}
+        {isGuest && !mustSignIn && ' Choose another under Guest, at the foot of the menu.'}
       </EmptyState>
     </Card>
   );

@@ -25,7 +25,7 @@ const REFRESH_MS = 10_000;
 export function MembersPage(): ReactNode {
   const isGuest = useSession().kind === 'guest';
   const denial = useRoleDenial(contract.members.list);
-  return isGuest || denial ? <ClosedCard action="manage members" reason={denial} /> : <Team />;
+  return isGuest || denial ? <ClosedCard needsAccount action="manage members" reason={denial} /> : <Team />;
 }
 
 function Team(): ReactNode {

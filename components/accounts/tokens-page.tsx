@@ -33,7 +33,7 @@ export function TokensPage(): ReactNode {
     queryFn: async () => (await allPages((cursor) => client.tokens.list({ cursor }))).flatMap((page) => page.tokens),
     enabled: kind !== 'guest',
   });
-  if (kind === 'guest') return <ClosedCard action="create API tokens" />;
+  if (kind === 'guest') return <ClosedCard needsAccount action="create API tokens" />;
 
   return (
     <Card

@@ -1,8 +1,9 @@
 'use client';
 
 import { skipToken, useQuery } from '@tanstack/react-query';
-import { Lightbulb, Lock } from 'lucide-react';
+import { Lightbulb } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ClosedCard } from '@/components/accounts/closed-card';
 import { api, LIVE_MS } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
@@ -33,9 +34,7 @@ export function AdvisorPage(): ReactNode {
         description="The rollups that would save the most for their storage, and the views that are not worth keeping."
       />
       {denial ? (
-        <EmptyState icon={Lock} title="The advice is not open to your role" className="py-24">
-          {denial}
-        </EmptyState>
+        <ClosedCard action="see the advice" reason={denial} />
       ) : (
         <QueryState query={answer}>
           {({ run, advice }) => (

@@ -1,10 +1,11 @@
 'use client';
 
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
-import { Download, Lock, ScrollText } from 'lucide-react';
+import { Download, ScrollText } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import { useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
+import { ClosedCard } from '@/components/accounts/closed-card';
 import { api, LIVE_MS } from '@/components/api/client';
 import { useRoleDenial, useSession } from '@/components/api/session';
 import { Button } from '@/components/ui/button';
@@ -25,11 +26,7 @@ const PAGE_SIZE = 50;
 export function AuditPage(): ReactNode {
   const denial = useRoleDenial(contract.audit.list);
   if (denial === null) return <AuditLog />;
-  return (
-    <EmptyState icon={Lock} title="The audit log is for admins" className="py-24">
-      {denial}
-    </EmptyState>
-  );
+  return <ClosedCard action="read the audit log" reason={denial} />;
 }
 
 function AuditLog(): ReactNode {

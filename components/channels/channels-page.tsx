@@ -30,7 +30,7 @@ export function ChannelsPage(): ReactNode {
     enabled: !isClosed,
     refetchInterval: LIVE_MS,
   });
-  if (isClosed) return <ClosedCard action="manage channels" reason={denial} />;
+  if (isClosed) return <ClosedCard needsAccount action="manage channels" reason={denial} />;
 
   const [edited, inspected] = [edit, deliveries].map((chosen) => channels.data?.find(({ id }) => id === chosen));
   const close = (): void => void set(null);

@@ -4,6 +4,7 @@ import { Database } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import { useState, type ReactNode } from 'react';
 import { useConnection } from '@/components/api/connection';
+import { useRoleDenial } from '@/components/api/session';
 import { AllLoaded } from '@/components/charts/all-loaded';
 import { CONFIGURATOR_PARAMS, configuratorHref, NEW_DATASET_HREF } from '@/components/charts/hrefs';
 import { useCharts, useDashboards, useDatasets, useRollups } from '@/components/charts/saved';
@@ -11,6 +12,7 @@ import { ServedRequest } from '@/components/requests/served-request';
 import { ButtonLink } from '@/components/ui/button';
 import { PageHeader } from '@/components/ui/page-header';
 import { EmptyState, Notice } from '@/components/ui/states';
+import { contract } from '@/lib/api/contract/contract';
 import type { SavedChart, SavedDashboard } from '@/lib/charts/schema';
 import type { SavedDataset } from '@/lib/datasets/schema';
 import type { SavedRollup } from '@/lib/rollups/schema';
@@ -23,12 +25,17 @@ import { Workbench } from './workbench';
 export function ConfiguratorPage(): ReactNode {
   const { id } = useConnection();
   const [{ charts, dataset, rollup, build, draft, request }] = useQueryStates(CONFIGURATOR_PARAMS);
+  const denial = useRoleDenial(contract.rollups.save);
   const hasBegun = charts.length > 0 || (dataset ?? rollup ?? build ?? draft) !== null;
   return (
     <>
       <PageHeader
         title="Configurator"
-        description="Design a rollup for slow charts, and see what it would hold before anything is built."
+        description={
+          denial
+            ? `You can look around, but not preview or save a rollup. ${denial}`
+            : 'Design a rollup for slow charts, and see what it would hold before anything is built.'
+        }
         actions={hasBegun && <ButtonLink href={configuratorHref({ connection: id })}>All rollups</ButtonLink>}
       />
       {request !== null && <ServedRequest id={request} />}
@@ -52,6 +59,7 @@ interface LoadedProps {
 function Loaded(all: LoadedProps): ReactNode {
   const { id } = useConnection();
   const [params, setParams] = useQueryStates(CONFIGURATOR_PARAMS);
+  const datasetDenial = useRoleDenial(contract.datasets.save);
   const isHere = ({ connection }: { connection: string }): boolean => connection === id;
   const [datasets, charts, rollups] = [
     all.datasets.filter(isHere),
@@ -67,7 +75,7 @@ function Loaded(all: LoadedProps): ReactNode {
 
   if (datasets.length === 0) {
     const action = (
-      <ButtonLink href={NEW_DATASET_HREF} variant="primary">
+      <ButtonLink href={NEW_DATASET_HREF} variant="primary" disabledReason={datasetDenial}>
         New dataset
       </ButtonLink>
     );

@@ -97,7 +97,13 @@ function RollupRow({ rollup, dataset }: { rollup: SavedRollup; dataset: SavedDat
       </Td>
       <Td>
         <div className="flex justify-end gap-1">
-          <ButtonLink href={configuratorHref({ connection, rollup: name })} variant="ghost" size="sm" icon={Pencil}>
+          <ButtonLink
+            href={configuratorHref({ connection, rollup: name })}
+            variant="ghost"
+            size="sm"
+            icon={Pencil}
+            disabledReason={roleDenial}
+          >
             Edit<span className="sr-only"> {name}</span>
           </ButtonLink>
           <ConfirmDelete

@@ -127,6 +127,7 @@ function Editor({ name, dashboards, charts, datasets }: EditorProps): ReactNode 
       <PageHeader
         title={base ? 'Edit dashboard' : 'New dashboard'}
         parent={parent}
+        description={denial && `You can try changes, but not save them. ${denial}`}
         actions={
           <>
             <ChartChooser

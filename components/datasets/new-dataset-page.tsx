@@ -1,9 +1,10 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import { ChevronRight, Code, Lock, Table2 } from 'lucide-react';
+import { ChevronRight, Code, Table2 } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import { useState, type ReactNode } from 'react';
+import { ClosedCard } from '@/components/accounts/closed-card';
 import { api } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
@@ -56,9 +57,7 @@ export function NewDatasetPage(): ReactNode {
         />
       )}
       {denial ? (
-        <EmptyState icon={Lock} title="Only engineers can add a dataset" className="py-24">
-          {denial}
-        </EmptyState>
+        <ClosedCard action="add a dataset" reason={denial} />
       ) : (
         <TablePicker onPick={(id) => void setTable(id)} />
       )}

@@ -4,6 +4,7 @@ import { Database } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useConnection } from '@/components/api/connection';
+import { useRoleDenial } from '@/components/api/session';
 import { AllLoaded } from '@/components/charts/all-loaded';
 import { startingChart } from '@/components/charts/edit/query-draft';
 import { EXPLORE_PARAMS, NEW_DATASET_HREF } from '@/components/charts/hrefs';
@@ -12,6 +13,7 @@ import { IMPORT_HREF } from '@/components/shell/sections';
 import { ButtonLink } from '@/components/ui/button';
 import { PageHeader } from '@/components/ui/page-header';
 import { EmptyState } from '@/components/ui/states';
+import { contract } from '@/lib/api/contract/contract';
 import { readDraft, typeFor } from './read-draft';
 import { Workspace } from './workspace';
 
@@ -66,6 +68,8 @@ export function ExplorePage(): ReactNode {
 }
 
 function NoDataset(): ReactNode {
+  const datasetDenial = useRoleDenial(contract.datasets.save);
+  const importDenial = useRoleDenial(contract.imports.plan);
   return (
     <>
       <PageHeader title="Explore" />
@@ -75,10 +79,12 @@ function NoDataset(): ReactNode {
         className="py-24"
         action={
           <>
-            <ButtonLink href={NEW_DATASET_HREF} variant="primary">
+            <ButtonLink href={NEW_DATASET_HREF} variant="primary" disabledReason={datasetDenial}>
               New dataset
             </ButtonLink>
-            <ButtonLink href={IMPORT_HREF}>Import a SELECT</ButtonLink>
+            <ButtonLink href={IMPORT_HREF} disabledReason={importDenial}>
+              Import a SELECT
+            </ButtonLink>
           </>
         }
       >

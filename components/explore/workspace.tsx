@@ -62,6 +62,7 @@ export function Workspace(props: WorkspaceProps): ReactNode {
   const { draft, title, dataset, saved, home, problems, charts, datasets, dashboards, onChange } = props;
   const router = useRouter();
   const [saving, setSaving] = useState<'changes' | 'new' | null>(null);
+  const importDenial = useRoleDenial(contract.imports.plan);
   const blocker = useRoleDenial(contract.charts.save) ?? unfinishedChart(draft);
   const isEdited =
     saved !== undefined && JSON.stringify([saved.type, saved.query]) !== JSON.stringify([draft.type, draft.query]);
@@ -84,7 +85,7 @@ export function Workspace(props: WorkspaceProps): ReactNode {
         parent={saved && { label: saved.title, href: chartHref(saved.name) }}
         actions={
           <>
-            <ButtonLink href={IMPORT_HREF} icon={FileInput}>
+            <ButtonLink href={IMPORT_HREF} icon={FileInput} disabledReason={importDenial}>
               Import a SELECT
             </ButtonLink>
             <ChartChooser

@@ -5,10 +5,12 @@ import { Hammer } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
+import { useRoleDenial } from '@/components/api/session';
 import { configuratorHref, datasetHref } from '@/components/charts/hrefs';
 import { editSqlViewHref } from '@/components/sql-views/editor-href';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Notice } from '@/components/ui/states';
+import { contract } from '@/lib/api/contract/contract';
 import type { ViewDetail } from '@/lib/api/contract/views';
 import type { SavedChart } from '@/lib/charts/schema';
 import type { DatasetTrouble, Trouble } from '@/lib/impact/schema';
@@ -54,6 +56,7 @@ export function ViewTrouble({ view }: { view: ViewDetail }): ReactNode {
 function RollupTrouble({ view, trouble }: { view: ViewDetail; trouble: DatasetTrouble }): ReactNode {
   const rebuild = useRebuild(trouble.dataset);
   const denial = useRebuildDenial();
+  const editDenial = useRoleDenial(contract.rollups.save);
   const open = <ButtonLink href={datasetHref(trouble.dataset)}>Open the dataset</ButtonLink>;
   const invalid = trouble.rollups.find(({ id }) => id === view.id);
   if (!invalid) {
@@ -68,7 +71,9 @@ function RollupTrouble({ view, trouble }: { view: ViewDetail; trouble: DatasetTr
     <div className="flex flex-wrap gap-2">
       {open}
       {blocker !== null && (
-        <ButtonLink href={configuratorHref({ connection: view.connection, rollup })}>Edit</ButtonLink>
+        <ButtonLink href={configuratorHref({ connection: view.connection, rollup })} disabledReason={editDenial}>
+          Edit
+        </ButtonLink>
       )}
       {!isRebuilding && (
         <Button

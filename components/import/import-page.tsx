@@ -3,6 +3,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useState, type ReactNode } from 'react';
+import { ClosedCard } from '@/components/accounts/closed-card';
 import { api } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
@@ -41,7 +42,7 @@ export function ImportPage(): ReactNode {
         title="Import a SELECT"
         description="Turn a query from Grafana, Metabase or the query log into a chart that a rollup can answer."
       />
-      {denial ? <Notice>{denial}</Notice> : <Importer connection={id} />}
+      {denial ? <ClosedCard action="import a SELECT" reason={denial} /> : <Importer connection={id} />}
     </>
   );
 }

@@ -79,7 +79,8 @@ function QueuedRun({ run, onOpen }: { run: QueueEntry; onOpen: () => void }): Re
   const facts = [
     describeTrigger(run),
     run.partitions && formatCount(run.partitions.length, 'partition'),
-    run.requested ? 'asked for, so it goes first' : run.priority !== null && `priority ${run.priority}`,
+    run.status !== 'running' &&
+      (run.requested ? 'asked for, so it goes first' : run.priority !== null && `priority ${run.priority}`),
   ];
   return (
     <li className="flex flex-wrap items-center gap-x-3 gap-y-1.5 py-2.5 pr-2 pl-4">

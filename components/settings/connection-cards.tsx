@@ -1,7 +1,7 @@
 'use client';
 
 import { skipToken, useQuery } from '@tanstack/react-query';
-import { RotateCw } from 'lucide-react';
+import { Lock, RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { ON_DEMAND } from '@/components/api/on-demand';
@@ -49,7 +49,9 @@ export function CapabilitiesCard({ connection }: { connection: string }): ReactN
       }
     >
       {denial ? (
-        <EmptyState title={denial} />
+        <EmptyState icon={Lock} title="Only engineers can run the checks">
+          {denial}
+        </EmptyState>
       ) : (
         <QueryState query={check}>
           {(data) => (
@@ -84,7 +86,9 @@ export function CostCard({ connection }: { connection: string }): ReactNode {
       }
     >
       {denial ? (
-        <EmptyState title={denial} />
+        <EmptyState icon={Lock} title="Only engineers can see the cost">
+          {denial}
+        </EmptyState>
       ) : (
         <QueryState query={cost}>{(data) => <CostTable cost={data} />}</QueryState>
       )}

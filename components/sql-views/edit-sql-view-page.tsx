@@ -4,14 +4,17 @@ import { useQuery } from '@tanstack/react-query';
 import { SearchX } from 'lucide-react';
 import { parseAsBoolean, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
+import { ClosedCard } from '@/components/accounts/closed-card';
 import { api, errorCodeOf } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { ON_DEMAND } from '@/components/api/on-demand';
+import { useRoleDenial } from '@/components/api/session';
 import { QUEUE_POLL_MS } from '@/components/runs/run-queue';
 import { ButtonLink } from '@/components/ui/button';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
 import { EmptyState } from '@/components/ui/states';
+import { sqlViewsContract } from '@/lib/api/contract/sql-views';
 import { BuildProgress } from './build-progress';
 import { draftOf } from './draft';
 import { SqlViewForm } from './sql-view-form';
@@ -19,10 +22,12 @@ import { SqlViewForm } from './sql-view-form';
 export function EditSqlViewPage({ id }: { id: string }): ReactNode {
   const { id: connection, ownDatabase } = useConnection();
   const [isBuilding] = useQueryState('build', parseAsBoolean.withDefault(false));
+  const denial = useRoleDenial(sqlViewsContract.get);
   const query = useQuery(
     api.sqlViews.get.queryOptions({
       input: { connection, id },
       ...ON_DEMAND,
+      enabled: denial === null,
       refetchInterval: isBuilding && QUEUE_POLL_MS,
     }),
   );
@@ -34,7 +39,9 @@ export function EditSqlViewPage({ id }: { id: string }): ReactNode {
   return (
     <>
       <PageHeader title={id} parent={{ label: 'Views', href: '/views' }} />
-      {errorCodeOf(query.error) === 'NOT_FOUND' ? (
+      {denial ? (
+        <ClosedCard action="edit a SQL view" reason={denial} />
+      ) : errorCodeOf(query.error) === 'NOT_FOUND' ? (
         <EmptyState
           icon={SearchX}
           title="There is no SQL view with this name"

@@ -20,7 +20,11 @@ export function Progress({ label, share, tone = 'info', className }: ProgressPro
       className={cn('h-1.5 overflow-hidden rounded-full bg-line', className)}
     >
       <div
-        className={cn('h-full rounded-full transition-[width] duration-500', share === null && 'animate-pulse')}
+        // Pale, or an unknown share would pass for a complete one.
+        className={cn(
+          'h-full rounded-full transition-[width] duration-500',
+          share === null && 'animate-pulse opacity-30',
+        )}
         style={{ width: `${percent ?? 100}%`, background: toneFill(tone) }}
       />
     </div>
