@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { CodedError } from '@/lib/core/errors';
 import { DAY } from '@/lib/core/time';
 import type { ApiToken as TokenRow, Prisma, User } from '@/lib/store/generated/client';
+import { unlessStoreDown } from '@/lib/store/outage';
 import { isUniqueViolation, store } from '@/lib/store/store';
 import { memberInPerson, type Actor } from './actor';
 import { hasRole, storedRole } from './roles';
@@ -71,7 +72,9 @@ export async function bearerOf(secret: string, address: string | null): Promise<
   const { id, name, role, owner, expired, expiresAt } = toToken(row);
   if (expired) throw new CodedError('UNAUTHORIZED', `This token expired at ${expiresAt}. ${wayOut}`);
   if (Date.now() - (row.lastUsedAt?.getTime() ?? 0) >= LAST_USE_STEP_MS) {
-    await store().apiToken.updateMany({ where: { id }, data: { lastUsedAt: new Date() } });
+    await store()
+      .apiToken.updateMany({ where: { id }, data: { lastUsedAt: new Date() } })
+      .catch(unlessStoreDown);
   }
   return { kind: 'token', id, name, role, member: { ...owner, email: row.user.email }, address };
 }

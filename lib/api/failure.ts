@@ -2,7 +2,7 @@ import { ORPCError, ValidationError } from '@orpc/server';
 import { isCodedError, type ErrorCode } from '@/lib/core/errors';
 import { log } from '@/lib/core/log';
 import { oneLine } from '@/lib/notifications/text';
-import { isStoreDown } from '@/lib/store/store';
+import { outageIn } from '@/lib/store/outage';
 
 const STATUS: Record<ErrorCode, number> = {
   BAD_REQUEST: 400,
@@ -42,11 +42,8 @@ export function expectedFailureOf(error: unknown): Failure | null {
 export function failureOf(error: unknown): Failure {
   const expected = expectedFailureOf(error);
   if (expected) return expected;
-  if (isStoreDown(error)) {
-    const message =
-      "Viewkeeper's store in PostgreSQL is unavailable. Try again shortly. The cause is in the server's log.";
-    return { status: 503, code: 'UNAVAILABLE', message };
-  }
+  const outage = outageIn(error);
+  if (outage !== null) return { status: 503, code: 'UNAVAILABLE', message: outage };
   log().error({ err: error }, 'A request failed unexpectedly');
   return {
     status: 500,

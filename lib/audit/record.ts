@@ -5,6 +5,7 @@ import { watchCommands } from '@/lib/engines/sent-commands';
 import type { Purpose } from '@/lib/engines/warehouse';
 import { display, type Sql } from '@/lib/sql/template';
 import type { Prisma } from '@/lib/store/generated/client';
+import { outageIn } from '@/lib/store/outage';
 import { store } from '@/lib/store/store';
 import { keptText } from './changes';
 import type { Outcome } from './schema';
@@ -59,6 +60,8 @@ async function begin(attempt: Attempt): Promise<number> {
     const data = { ...columnsOf(attempt, 'started'), at: new Date(), statements: [] };
     return (await store().auditEntry.create({ data, select: { id: true } })).id;
   } catch (error) {
+    const outage = outageIn(error);
+    if (outage !== null) throw new CodedError('UNAVAILABLE', `Nothing was changed. ${outage}`, { cause: error });
     log().error({ err: error, route: attempt.route }, 'The audit log cannot be written, so a change was refused');
     const message =
       'Nothing was changed, because the audit log cannot be written. Check the store and its disk, and try again.';

@@ -5,6 +5,7 @@ import { DAY } from '@/lib/core/time';
 import type { Query } from '@/lib/datasets/query-schema';
 import type { Answer, Route } from '@/lib/rollups/schema';
 import type { Prisma } from '@/lib/store/generated/client';
+import { unlessStoreDown } from '@/lib/store/outage';
 import { store } from '@/lib/store/store';
 import { loggedQuerySchema, type LoggedQuery, type MissReason } from './log-schema';
 import { missReasonOf } from './miss-reason';
@@ -62,19 +63,30 @@ export function logFailure(query: Query, origin: Origin, at: number, durationMs:
   append(query, origin, at, { status, failure, durationMs, readRows: 0, readBytes: 0 });
 }
 
-/** Settles once everything logged before the call is in the store. */
+/** Settles once everything logged before the call is in the store, or waits for a store that takes no writes. */
 export async function flushQueryLog(): Promise<void> {
   const state = buffer();
   const written = state.writing.then(async () => {
-    for (const batch of chunk(state.entries.splice(0), BATCH)) {
-      const names = unique(batch.map(({ datasetName }) => datasetName));
-      const existing = await store().dataset.findMany({ where: { name: { in: names } }, select: { name: true } });
-      const data = batch.filter(({ datasetName }) => existing.some(({ name }) => name === datasetName));
-      await store().loggedQuery.createMany({ data });
+    const batches = chunk(state.entries.splice(0), BATCH);
+    for (const [index, batch] of batches.entries()) {
+      try {
+        await writeEntries(batch);
+      } catch (error) {
+        unlessStoreDown(error);
+        state.entries = [...batches.slice(index).flat(), ...state.entries].slice(-MAX_BUFFERED);
+        return;
+      }
     }
   });
   state.writing = written.catch(() => undefined);
   await written;
+}
+
+async function writeEntries(entries: readonly Entry[]): Promise<void> {
+  const names = unique(entries.map(({ datasetName }) => datasetName));
+  const existing = await store().dataset.findMany({ where: { name: { in: names } }, select: { name: true } });
+  const data = entries.filter(({ datasetName }) => existing.some(({ name }) => name === datasetName));
+  await store().loggedQuery.createMany({ data });
 }
 
 /** Newest first. The cursor is the id to go on below. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CodedError } from '@/lib/core/errors';
 import type { Prisma } from '@/lib/store/generated/client';
+import { unlessStoreDown } from '@/lib/store/outage';
 import { store } from '@/lib/store/store';
 import { inspectDataset } from './inspect';
 import { resolveModel, type DatasetFacts, type Model } from './model';
@@ -30,7 +31,9 @@ export async function refitDataset(name: string): Promise<Refitted> {
     if (inspection.ok) {
       const facts = inspection.facts as unknown as Prisma.InputJsonValue;
       if (broken.size === 0 && !isDeepStrictEqual(facts, row.facts)) {
-        await store().dataset.updateMany({ where: { name, version: row.version }, data: { facts } });
+        await store()
+          .dataset.updateMany({ where: { name, version: row.version }, data: { facts } })
+          .catch(unlessStoreDown);
       }
       return { model: resolveModel(name, dataset, inspection.facts), facts: inspection.facts, broken };
     }

@@ -2,6 +2,7 @@ import { getConnection } from '@/lib/connections/connections';
 import type { Connection } from '@/lib/connections/schema';
 import { CodedError } from '@/lib/core/errors';
 import { inWords } from '@/lib/core/words';
+import { currentOutage } from '@/lib/store/outage';
 import { store } from '@/lib/store/store';
 import type { Standing } from './history/record';
 import { loadTargetLags } from './memory-lock';
@@ -75,7 +76,7 @@ function asLastKnown(view: StoredView, scan: ScanState): StoredView {
       ...view.status,
       health: 'unknown',
       reason: `${cause}; ${age} ago it was ${health}${detail}`,
-      nextStep,
+      nextStep: currentOutage() ?? nextStep,
       lagSeconds: lagSeconds === 0 ? null : lagSeconds,
       running: false,
       nextRunAt: null,

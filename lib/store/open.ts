@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { CodedError } from '@/lib/core/errors';
 import { keyFileIn, storeFileIn } from './files';
@@ -7,6 +7,7 @@ import { PrismaClient } from './generated/client';
 import { migrate } from './migrate';
 import { parsePostgresUrl } from './postgres/address';
 import { SharedSqliteAdapter } from './sqlite-adapter';
+import { explainSqlite } from './sqlite-errors';
 import { storeSlot, TRANSACTION_LIMITS, type OpenStore } from './store';
 
 export interface StoreOptions {
@@ -29,9 +30,9 @@ export async function closeStore(): Promise<void> {
 async function inSqlite(dataDir: string, secret: string | undefined): Promise<OpenStore> {
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   const url = pathToFileURL(storeFileIn(dataDir)).href;
-  await migrate(url);
+  await migrate(url).catch(explainFailedStart);
   const client = new PrismaClient({
-    adapter: new SharedSqliteAdapter({ url, timeout: 5000, intMode: 'bigint' }),
+    adapter: new SharedSqliteAdapter({ url, timeout: 0, intMode: 'bigint' }),
     transactionOptions: TRANSACTION_LIMITS,
   });
   return { provider: 'sqlite', client, secret: secret ?? secretFromFile(keyFileIn(dataDir)) };
@@ -51,6 +52,13 @@ async function inPostgres(databaseUrl: string, secret: string | undefined): Prom
 }
 
 function secretFromFile(file: string): string {
+  // A first start that was killed, or found the disk full, leaves the file empty.
+  if (existsSync(file) && statSync(file).size === 0) rmSync(file);
   if (!existsSync(file)) writeFileSync(file, randomBytes(32).toString('base64url'), { mode: 0o600, flag: 'wx' });
   return readFileSync(file, 'utf8').trim();
+}
+
+function explainFailedStart(error: unknown): never {
+  const message = explainSqlite(error);
+  throw message === null ? error : new CodedError('UNAVAILABLE', message, { cause: error });
 }

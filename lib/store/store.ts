@@ -8,9 +8,6 @@ export type Provider = 'sqlite' | 'postgres';
 
 export const TRANSACTION_LIMITS = { maxWait: 30_000, timeout: 30_000 };
 
-/** The `code` of every error that means that the database server is away. */
-export const STORE_DOWN = 'STORE_DOWN';
-
 export interface OpenStore {
   provider: Provider;
   client: Store;
@@ -40,11 +37,6 @@ export function storeProvider(): Provider {
 
 export function storeSecret(): string {
   return opened().secret;
-}
-
-/** Also under another error, as better-auth wraps what it catches. */
-export function isStoreDown(error: unknown): boolean {
-  return error instanceof Error && ((error as { code?: unknown }).code === STORE_DOWN || isStoreDown(error.cause));
 }
 
 /** Prisma's code for a write that would repeat a unique key. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isCodedError } from '@/lib/core/errors';
 import { log } from '@/lib/core/log';
-import { isStoreDown } from '@/lib/store/store';
+import { isStoreDown } from '@/lib/store/outage';
 
 const STANDBY_MS = 1000;
 

@@ -1,5 +1,6 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import pLimit from 'p-limit';
+import { noteStoreWritten } from '../outage';
 import type { PostgresAddress } from './address';
 import { isConnectionLost, rethrowForStore } from './errors';
 import { createPool } from './pool';
@@ -117,7 +118,7 @@ function guarded(transaction: Transaction, release: () => void): Transaction {
 
   transaction.queryRaw = (query) => send(query, queryRaw);
   transaction.executeRaw = (query) => send(query, executeRaw);
-  transaction.commit = () => commit().finally(release);
+  transaction.commit = () => commit().then(noteStoreWritten).finally(release);
   transaction.rollback = () => rollback().finally(release);
   return transaction;
 }

@@ -1,7 +1,5 @@
 import { CodedError, messageOf } from '@/lib/core/errors';
-import { log } from '@/lib/core/log';
-import { shared } from '@/lib/core/shared';
-import { STORE_DOWN } from '../store';
+import { storeDown } from '../outage';
 
 /** What the adapter makes of a driver's error that it knows. It throws the others as they are. */
 interface Cause {
@@ -15,7 +13,15 @@ const LOST = /^(08|57P0|25P03)/;
 /** The login no longer works, the server is short of disk or connections, it is read-only, or the lock stayed taken. */
 const REFUSING = /^(28|3D000|53|25006|55P03)/;
 const TOO_LONG = '54000';
-const WARN_EVERY_MS = 10_000;
+
+const AWAY = "Viewkeeper's store in PostgreSQL is unavailable. Try again shortly. The cause is in the server's log.";
+const CAUSES = new Map([
+  ['53100', "Viewkeeper's store is full, so nothing can be saved. Make room on PostgreSQL's disk."],
+  [
+    '55P03',
+    "Viewkeeper's store is locked by another session, so nothing can be saved. Find it in PostgreSQL's pg_locks.",
+  ],
+]);
 
 const causeOf = (error: unknown): Cause => (error as { cause?: Cause }).cause ?? {};
 
@@ -32,21 +38,11 @@ function isFromDriver(error: unknown): boolean {
   );
 }
 
-/** Gives an outage one code, whatever its form. It is no `CodedError`, which callers take for a verdict on their subject. */
+/** Gives an outage one code, whatever its form. */
 export function rethrowForStore(error: unknown): never {
   const { originalCode = '' } = causeOf(error);
   if (!isConnectionLost(error) && !REFUSING.test(originalCode)) throw error;
-  const message = `PostgreSQL is unavailable: ${messageOf(error)}`;
-  warnNowAndThen(message);
-  throw Object.assign(new Error(message), { code: STORE_DOWN });
-}
-
-/** In an outage every job fails every second. */
-function warnNowAndThen(message: string): void {
-  const last = shared('store-warning', () => ({ at: 0 }));
-  if (Date.now() - last.at < WARN_EVERY_MS) return;
-  last.at = Date.now();
-  log().warn(message);
+  throw storeDown(CAUSES.get(originalCode) ?? AWAY, messageOf(error));
 }
 
 /** For errors as the client throws them, since it would wrap one from the adapter. */

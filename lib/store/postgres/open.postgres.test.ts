@@ -4,13 +4,15 @@ import { randomBytes } from 'node:crypto';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { failureOf } from '@/lib/api/failure';
 import { freePort } from '@/lib/core/free-port';
+import { killDuringMigration } from '@/testing/crash/migration';
 import { useFolder } from '@/testing/folder';
 import { createDatabase, type TestDatabase } from '@/testing/postgres';
 import { proxyTo } from '@/testing/postgres-proxy';
 import { POSTGRES_PASSWORD } from '@/testing/postgres-server';
 import { selfSigned } from '@/testing/tls';
 import { closeStore, openStore } from '../open';
-import { isStoreDown, store } from '../store';
+import { isStoreDown } from '../outage';
+import { store } from '../store';
 import { parsePostgresUrl } from './address';
 import { openPostgres } from './open';
 
@@ -55,6 +57,14 @@ describe('setting up', () => {
     expect(await database.rows('SELECT name FROM "Team-A"._viewkeeper_migrations ORDER BY name')).toEqual(
       readdirSync('prisma/migrations/postgres').map((name) => ({ name })),
     );
+  });
+
+  test('SIGKILL during a migration leaves nothing behind, and the next start makes the store', async () => {
+    const databaseUrl = changed({ search: '?schema=killed' });
+    expect(await killDuringMigration(databaseUrl)).toBe('SIGKILL');
+    expect(await database.rows(`SELECT tablename FROM pg_tables WHERE schemaname = 'killed'`)).toEqual([]);
+    await open(databaseUrl);
+    expect(await store().lease.create(lease('first'))).toMatchObject({ name: 'first' });
   });
 
   test("a schema with another program's tables is refused, and left as it is", async () => {
@@ -187,6 +197,15 @@ describe('in use', () => {
 
     await expect(ended).rejects.toSatisfy(isStoreDown);
     expect(await store().lease.create(lease('ended'))).toMatchObject({ name: 'ended' });
+  });
+
+  test.each([
+    ['disk_full', 'store is full'],
+    ['lock_not_available', 'store is locked'],
+  ])('%s is named in the answer', async (condition, cause) => {
+    await open();
+    const raising = store().$executeRawUnsafe(`DO 'BEGIN RAISE ${condition}; END'`);
+    expect(await raising.catch(failureOf)).toMatchObject({ status: 503, message: expect.stringContaining(cause) });
   });
 
   test('while the server is away everything answers 503, and then works again', async () => {
