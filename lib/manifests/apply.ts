@@ -14,7 +14,13 @@ export async function applyManifest({ documents, confirm }: ApplyInput, caller: 
   const expected = await forecast(plan);
   const written = confirm ? await writePlan(plan, caller) : null;
   if (written?.problems.length) return refused(written);
-  return { applied: confirm, problems: [], changes: plan.steps.map(changeOf), ...expected };
+  return {
+    applied: confirm,
+    problems: [],
+    changes: plan.steps.map(changeOf),
+    ...expected,
+    notes: [...expected.notes, ...(written?.notes ?? [])],
+  };
 }
 
 function refused({ problems, notes }: Pick<Outcome, 'problems' | 'notes'>): Outcome {

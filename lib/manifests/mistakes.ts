@@ -1,4 +1,5 @@
 import { CodedError, isCodedError, type ErrorCode } from '@/lib/core/errors';
+import { isServerTrouble } from '@/lib/engines/clickhouse/errors';
 import { remarksOf } from '@/lib/sql-views/remarks';
 import { textsIn, valueAt } from './leaves';
 import type { Path, Problem } from './schema';
@@ -33,6 +34,7 @@ export async function mistakesIn(body: unknown, path: Path, work: () => unknown)
 /** Throws again what is no fault of the document. */
 export function mistakesOf(error: unknown, body: unknown, path: Path = []): Mistake[] {
   if (!isCodedError(error) || OUTAGES.includes(error.code)) throw error;
+  if (error.code === 'WAREHOUSE_ERROR' && isServerTrouble(error)) throw error;
   if ('mistakes' in error) return error.mistakes as Mistake[];
   const remarks = remarksOf(error);
   if (!remarks) return [placed(error.message, body, path)];

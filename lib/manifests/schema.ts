@@ -46,7 +46,7 @@ const changeSchema = z.object({
 
 export const outcomeSchema = z.object({
   applied: z.boolean(),
-  problems: z.array(problemSchema).describe('With any, nothing is applied'),
+  problems: z.array(problemSchema).describe('With any, nothing is applied but what `notes` names'),
   changes: z.array(changeSchema).describe('Dependencies first. Empty if there are problems'),
   impact: impactSchema,
   notes: z.array(z.string()),

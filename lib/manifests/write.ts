@@ -11,8 +11,9 @@ import { dropManagedView } from '@/lib/refresh/drop';
 import { findManagedView } from '@/lib/refresh/managed-views';
 import { requestRefresh } from '@/lib/refresh/request';
 import { deleteRollup, inTurn } from '@/lib/rollups/rollups';
+import { isStoreDown, outageIn, unlessStoreDown } from '@/lib/store/outage';
 import { commit, type Staged } from '@/lib/store/staged';
-import { isTransactionTimeout, store } from '@/lib/store/store';
+import { isTransactionTimeout, store, storeProvider } from '@/lib/store/store';
 import { assertVersion } from '@/lib/store/version';
 import { batchesOf } from './batches';
 import { datasetOf, keyFor, NOUNS, type Definition } from './definition';
@@ -24,10 +25,11 @@ import { stage, type Staging } from './stage';
 import type { Caller } from './state';
 import { toDocument } from './to-document';
 
-const TOO_SLOW =
-  'The store did not take the changes in time, so they were not saved. Try again, or apply them in parts.';
+const TOO_SLOW = 'The store did not take the changes in time. Try again, or apply them in parts.';
+const UNCONFIRMED =
+  'If PostgreSQL went away just as it committed, those changes were saved after all: a dry run shows what is left to do.';
 
-/** Saves all of a plan, or gives the problem that stopped it and leaves things as they were. */
+/** Saves all of a plan, or gives the problem that stopped it and says what could not be left as it was. */
 export async function writePlan(plan: Plan, caller: Caller): Promise<Pick<Outcome, 'problems' | 'notes'>> {
   const { early, last } = batchesOf(plan.steps);
   const writer = new Writer(plan, caller);
@@ -38,17 +40,41 @@ export async function writePlan(plan: Plan, caller: Caller): Promise<Pick<Outcom
     }
     await writer.save(last);
   } catch (error) {
-    const notes = await writer.undo();
-    if (isTransactionTimeout(error)) throw new CodedError('UNAVAILABLE', [TOO_SLOW, ...notes].join(' '));
-    if (!isCodedError(error)) throw error;
-    if (!('document' in error)) throw new CodedError(error.code, [error.message, ...notes].join(' '));
-    return { problems: [{ document: Number(error.document), ...mistake([], error.message) }], notes };
+    const left = await writer.undo();
+    const notes = left.length === 0 ? [] : [...left, 'Nothing else was applied.'];
+    if (isCodedError(error) && 'document' in error) {
+      return { problems: [{ document: Number(error.document), ...mistake([], error.message) }], notes };
+    }
+    const ending = notes.length === 0 ? ['Nothing was applied.'] : notes;
+    const doubt = isStoreDown(error) && storeProvider() === 'postgres' ? [UNCONFIRMED] : [];
+    const message = [causeOf(error), ...ending, ...doubt].join(' ');
+    throw new CodedError(isCodedError(error) ? error.code : 'UNAVAILABLE', message, { cause: error });
   }
-  for (const { definition, table } of plan.steps) {
-    if (table?.build === 'create') await ownNewView(caller.actor, table.connection, table.id);
-    if (table && definition.kind === 'sqlView') await watchSavedView(table.connection, table.id);
+  return { problems: [], notes: await followUp(plan, caller) };
+}
+
+/** Everything is applied by now, so a failure here is only a note. */
+async function followUp({ steps }: Plan, { actor }: Caller): Promise<string[]> {
+  const notes: string[] = [];
+  for (const { definition, table } of steps) {
+    if (table?.build === 'create') {
+      await ownNewView(actor, table.connection, table.id).catch((error: unknown) =>
+        notes.push(`${titleOf(definition)} is applied, but has no owner. ${causeOf(error)}`),
+      );
+    }
+    if (table && definition.kind === 'sqlView') await afterwards(watchSavedView(table.connection, table.id));
   }
-  return { problems: [], notes: [] };
+  return notes;
+}
+
+const titleOf = ({ kind, name }: Definition): string => `The ${NOUNS[kind]} "${name}"`;
+
+function causeOf(error: unknown): string {
+  if (isCodedError(error)) return error.message;
+  if (isTransactionTimeout(error)) return TOO_SLOW;
+  const outage = outageIn(error);
+  if (outage === null) log().error({ err: error }, 'Part of an apply failed');
+  return outage ?? "Something went wrong in Viewkeeper. The cause is in the server's log.";
 }
 
 async function blaming<T>({ index }: Step, work: () => Promise<T>): Promise<T> {
@@ -109,31 +135,36 @@ class Writer {
     // What is restored may have come to read something new, which can only go after it.
     const [changed, created] = [this.saved.filter(({ stored }) => stored), this.saved.filter(({ stored }) => !stored)];
     for (const step of [...changed, ...created.reverse()]) {
-      await this.takeBack(step).catch((error: unknown) => {
-        log().warn({ err: error }, 'Part of a failed apply could not be undone');
-        const { kind, name } = step.definition;
-        const cause = isCodedError(error) ? error.message : "The cause is in the server's log.";
-        notes.push(`The ${NOUNS[kind]} "${name}" was saved first, and undoing that failed. ${cause}`);
-      });
+      const title = titleOf(step.definition);
+      let state = 'was saved first, and undoing that failed';
+      try {
+        const restored = await this.takeBack(step);
+        state = 'has its earlier definition back, but is not yet rebuilt from it';
+        if (restored) await awaitBuild(restored);
+      } catch (error) {
+        notes.push(`${title} ${state}. ${causeOf(error)}`);
+      }
     }
     return notes;
   }
 
-  private async takeBack(step: Step): Promise<void> {
+  /** Gives what it restored; null if it was new. */
+  private async takeBack(step: Step): Promise<Staging | null> {
     const { definition, stored, table } = step;
     const entry = { ...this.entry(step, definition, stored?.definition), action: 'Undo part of a failed apply' };
     if (stored) {
       // The version that this apply wrote: an edit made since then is not overwritten.
       const staging = await this.stage(stored.definition, stored.version + 1, new Map());
       await holdingRollups([step], () => commit(...staging.saves, recording(entry)));
-      return awaitBuild(staging);
+      return staging;
     }
     const view = table && (await findManagedView(table.connection, table.id));
     if (view) await assertDropBreaksNothing(view);
     if (definition.kind === 'rollup') await deleteRollup(definition.name);
     else if (definition.kind === 'dataset') await deleteDataset(definition.name);
     else if (view) await dropManagedView(view);
-    await recordChange(store(), entry);
+    await recordChange(store(), entry).catch(unlessStoreDown);
+    return null;
   }
 
   private stage(definition: Definition, version: number, models: Map<string, Model>): Promise<Staging> {
