@@ -1,8 +1,10 @@
 /** Opens a server's message that may quote a row's value. A mark in front survives being shortened and quoted in other texts. */
 const MARK = 'Unusable value: ';
 
+export const hasUnusableValue = (message: string): boolean => message.includes(MARK);
+
 export function markUnusableValue(message: string): string {
-  return message.includes(MARK) ? message : MARK + message;
+  return hasUnusableValue(message) ? message : MARK + message;
 }
 
 /** For a reader who may not see raw rows. All that follows the mark goes, since a value need not be in quotes. */

@@ -2,6 +2,7 @@ import { CLEAR, columnCause } from '@/lib/blocks/exposure';
 import { refuseBlocked, refuseBlockedSelect, type Guard } from '@/lib/blocks/guard';
 import { isCodedError } from '@/lib/core/errors';
 import { describeColumns, readTables, type ReadableTable } from '@/lib/engines/clickhouse/dataset-tables';
+import { isRefusal } from '@/lib/engines/clickhouse/errors';
 import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
 import { assertShardsAnswer } from '@/lib/engines/sharded-table';
 import type { Warehouse } from '@/lib/engines/warehouse';
@@ -47,7 +48,7 @@ export async function describeNode(
       }));
     return { alias, body, columns, columnNames: all.map(({ name }) => name), sortedBy };
   } catch (error) {
-    throw isCodedError(error, 'BAD_REQUEST', 'WAREHOUSE_ERROR') ? badRequest(place + error.message) : error;
+    throw isRefusal(error) || isCodedError(error, 'BAD_REQUEST') ? badRequest(place + error.message) : error;
   }
 }
 

@@ -3,12 +3,14 @@ import { getConnection } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
 import { chunk } from '@/lib/core/collections';
 import { CodedError, isCodedError } from '@/lib/core/errors';
+import { isRefusal } from '@/lib/engines/clickhouse/errors';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import type { Expression } from '@/lib/sql/ast';
 import { expressionSql } from '@/lib/sql/fragment';
-import { sql, type Sql } from '@/lib/sql/template';
+import { literal, sql, type Sql } from '@/lib/sql/template';
 import { measureSql } from './answer-sql';
 import { relationBlocks } from './blocked-fields';
+import { canonicalZone, UTC } from './calendar';
 import { describeNode, nodeFactsOf } from './describe-node';
 import { assertReadsNoLaterNode, keyMismatch } from './join-problems';
 import { assertWellFormed, decomposer, distinctParts, fieldExpression, type Decomposed } from './measures';
@@ -17,7 +19,7 @@ import { namer, namesIn } from './names';
 import { badRequest } from './problems';
 import { namesRead } from './references';
 import { nodesOf, resolveRelation, type NodeFacts, type Relation } from './relation';
-import { readRelation } from './rows';
+import { blameQuery, readRelation } from './rows';
 import type { Dataset, DatasetCheck, Field } from './schema';
 import { groupedSource, relationSql, selectClauses } from './source-sql';
 
@@ -39,7 +41,7 @@ class Problems {
     try {
       return [await work()];
     } catch (error) {
-      if (!isCodedError(error, 'BAD_REQUEST', 'WAREHOUSE_ERROR', 'FORBIDDEN')) throw error;
+      if (!isRefusal(error) && !isCodedError(error, 'BAD_REQUEST', 'FORBIDDEN')) throw error;
       this.isBlocked ||= error.code === 'FORBIDDEN';
       this.found.push({ node: null, field: null, ...place, message: error.message });
       return [];
@@ -64,7 +66,7 @@ class Problems {
       const types = await ask(fields.map(([, value]) => value));
       return fields.map(([field], index) => [field, types[index] ?? '']);
     } catch (error) {
-      if (!isCodedError(error, 'WAREHOUSE_ERROR')) throw error;
+      if (!isRefusal(error)) throw error;
       const halves = chunk(fields, Math.ceil(fields.length / 2));
       return (await Promise.all(halves.map((half) => this.type(half, ask)))).flat();
     }
@@ -81,6 +83,7 @@ export async function inspectDataset(dataset: Dataset, guard: Guard): Promise<In
     ),
   );
   const described = (await Promise.all(attempts)).flat();
+  await problems.attempt({}, () => assertZoneKnown(warehouse, canonicalZone(dataset.timezone)));
   const nodes = described.map(({ alias, columns }) => ({ alias, columns }));
   const failure = (fields: Field[] = []): Inspection => ({
     ok: false,
@@ -117,6 +120,12 @@ export async function requireFacts(dataset: Dataset): Promise<DatasetFacts> {
   );
 }
 
+/** Node knows some zones that ClickHouse does not. */
+async function assertZoneKnown(warehouse: Warehouse, zone: string): Promise<void> {
+  if (zone === UTC) return;
+  await warehouse.rows(sql`SELECT toString(now(), ${literal(zone)})`, { purpose: 'check' }).catch(blameQuery);
+}
+
 /** Tries the joins together; when that fails, one more at a time, to tell which is at fault. */
 async function inspectJoins(
   warehouse: Warehouse,
@@ -133,7 +142,7 @@ async function inspectJoins(
       await typesOf(warehouse, relation, sql`SELECT 1 FROM ${relationSql(relation)}`);
     } catch (error) {
       const join = relation.joins.at(-1);
-      if (!join || !isCodedError(error, 'WAREHOUSE_ERROR')) throw error;
+      if (!join || !isRefusal(error)) throw error;
       const earlier = { source: relation.source, joins: relation.joins.slice(0, -1) };
       const types = (of: Relation, side: 0 | 1): Promise<string[]> =>
         typeRows(

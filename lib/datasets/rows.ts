@@ -1,5 +1,5 @@
-import { CodedError, messageOf } from '@/lib/core/errors';
-import { serverCodeOf } from '@/lib/engines/clickhouse/errors';
+import { CodedError } from '@/lib/core/errors';
+import { failedOnData, isRefusal, serverCodeOf } from '@/lib/engines/clickhouse/errors';
 import type { QueryOptions, QueryResult, Warehouse } from '@/lib/engines/warehouse';
 import type { Sql } from '@/lib/sql/template';
 import type { Domain } from './domain';
@@ -29,15 +29,6 @@ const LIMITS = {
   max_query_size: 4 * MIB,
   // A decimal or a time in a filter takes up to five, in each of a hybrid answer's branches.
   max_ast_elements: 500_000,
-  // A profile that says 'break' would pass part of an answer off as the whole.
-  result_overflow_mode: 'throw',
-  timeout_overflow_mode: 'throw',
-  read_overflow_mode: 'throw',
-  group_by_overflow_mode: 'throw',
-  join_overflow_mode: 'throw',
-  set_overflow_mode: 'throw',
-  sort_overflow_mode: 'throw',
-  distinct_overflow_mode: 'throw',
 };
 
 /** By ClickHouse's error code. */
@@ -54,9 +45,9 @@ const BAD_VALUES = new Set([
 
 /** The warehouse is not at fault when a field's expression fails on the data, or when it lacks a time zone. */
 export function blameQuery(error: unknown): never {
-  if (!BAD_VALUES.has(serverCodeOf(error) ?? 0)) throw error;
+  if (!isRefusal(error) || !(BAD_VALUES.has(serverCodeOf(error) ?? 0) || failedOnData(error.message))) throw error;
   // What follows is the server's dump of the failed step.
-  const cause = messageOf(error).replace(/(: while executing|: In scope) [^]*/i, '');
+  const cause = error.message.replace(/(: while executing|: In scope) [^]*/i, '');
   const remedy = /time zone/i.test(cause)
     ? 'Choose a zone that system.time_zones lists.'
     : 'Change the field in the dataset so that it takes every value, such as with an -OrNull function.';

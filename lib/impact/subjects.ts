@@ -7,6 +7,7 @@ import { nodesOf, tablesRead } from '@/lib/datasets/relation';
 import type { Dataset } from '@/lib/datasets/schema';
 import { DEFAULT_DATABASE } from '@/lib/datasets/user-sql';
 import type { ColumnChange } from '@/lib/datasets/watch-schema';
+import { isRefusal } from '@/lib/engines/clickhouse/errors';
 import { describeSelect } from '@/lib/engines/clickhouse/managed-tables';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import type { Notice } from '@/lib/notifications/notify';
@@ -97,7 +98,7 @@ function viewSubject(key: string, sql: string): Subject {
         await describeSelect(warehouse, selectOf(spec), spec.settings);
         return { ...NOTHING_FOUND, changes };
       } catch (error) {
-        if (!isCodedError(error, 'WAREHOUSE_ERROR', 'WAREHOUSE_DENIED')) throw error;
+        if (!isRefusal(error) && !isCodedError(error, 'WAREHOUSE_DENIED')) throw error;
         return { ...NOTHING_FOUND, changes, failure: error.message };
       }
     },

@@ -9,14 +9,18 @@ import type { Notice } from '@/lib/engines/snapshot';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import { nowAfter } from '@/lib/store/clock';
 import { Prisma } from '@/lib/store/generated/client';
+import { outageIn } from '@/lib/store/outage';
 import { store } from '@/lib/store/store';
+import { clockNotices } from './clock-notice';
 import { recordScan } from './history/record';
 import { harvestLogs } from './logs/harvest';
 import { loadManaged } from './managed';
 import { withMemory, type HeldMemory } from './memory-lock';
+import { unlessReadsWereSkipped } from './patience';
 import { isOverdue, loadScan } from './scan-state';
 import { clusterToStore, storedCluster } from './stored-cluster';
 import { survey, surveyUntilSettled, type Survey } from './survey';
+import type { SurveyInput } from './survey-input';
 
 /** Work of a later layer that is part of a scan: it runs once the survey is stored, and before another scan can begin. */
 export type Sequel = (connection: Connection, warehouse: Warehouse, survey: Survey) => Promise<Notice[]>;
@@ -58,9 +62,12 @@ async function scanOrRecordFailure(connectionId: string, held: HeldMemory, optio
   } catch (cause) {
     // Throws if the connection was removed meanwhile, which is then the cause.
     await getConnection(connectionId);
+    const outage = outageIn(cause);
     const error = isCodedError(cause)
       ? { code: cause.code, message: cause.message }
-      : { code: 'INTERNAL', message: "The scan failed inside Viewkeeper. The server's log has the details." };
+      : outage !== null
+        ? { code: 'UNAVAILABLE', message: outage }
+        : { code: 'INTERNAL', message: "The scan failed inside Viewkeeper. The server's log has the details." };
     const failure = { lastAttemptAt: new Date(), error };
     await store().scan.upsert({
       where: { connectionId },
@@ -77,26 +84,32 @@ async function scan(
   { flush, sequel }: ScanOptions,
 ): Promise<Survey> {
   const began = performance.now();
+  const beganAt = Date.now();
   const connection = await getConnection(connectionId);
   const warehouse = await warehouseOf(connection);
   const dialect = await warehouse.dialect();
   await recordDialect(connection, dialect);
   const flushed = flush && dialect === 'clickhouse' && (await flushLogs(warehouse));
   const { gapSince } = storedCluster(warehouse.cluster === null ? null : await loadScan(connectionId));
-  const result = await survey({
+  const input: SurveyInput = {
     warehouse,
     databases: connection.databases,
     memory,
     gapSince,
     managed: await loadManaged(connectionId),
     readPushes: (snapshot, views) => harvestLogs({ connectionId, warehouse, snapshot, views }),
-  });
+  };
+  const result = await unlessReadsWereSkipped(connectionId, () => survey(input));
 
   const last = await loadScan(connectionId);
   const at = nowAfter(last?.lastAttemptAt);
   const reports = await save(result.memory, at);
   await recordScan(connectionId, reports, at, last !== null && last.error === null && !isOverdue(connection, last, at));
-  const notices = [...result.notices, ...((await sequel?.(connection, warehouse, result)) ?? [])];
+  const notices = [
+    ...result.notices,
+    ...clockNotices(result.memory.readAt, beganAt, at.getTime()),
+    ...((await sequel?.(connection, warehouse, result)) ?? []),
+  ];
   await store().scan.update({
     where: { connectionId },
     data: {

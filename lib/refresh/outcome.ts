@@ -1,6 +1,6 @@
 import { isCodedError } from '@/lib/core/errors';
 import { log } from '@/lib/core/log';
-import { serverCodeOf } from '@/lib/engines/clickhouse/errors';
+import { isOverloaded, serverCodeOf } from '@/lib/engines/clickhouse/errors';
 import { hasStrayed } from '@/lib/engines/clickhouse/same-node';
 import { isShardDown } from '@/lib/engines/sharded-table';
 import type { Run } from '@/lib/store/generated/client';
@@ -25,7 +25,7 @@ const OUTAGE_CODES = {
 const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'ENETUNREACH'];
 
 export function isOutage(error: unknown): boolean {
-  if (hasStrayed(error)) return true;
+  if (hasStrayed(error) || isOverloaded(error)) return true;
   return isCodedError(error, 'WAREHOUSE_UNREACHABLE') || Object.values(OUTAGE_CODES).includes(serverCodeOf(error) ?? 0);
 }
 

@@ -5,11 +5,13 @@ import { unique } from '@/lib/core/collections';
 import { isCodedError, messageOf } from '@/lib/core/errors';
 import { log } from '@/lib/core/log';
 import { counted } from '@/lib/core/words';
+import { isOutOfMemory } from '@/lib/engines/clickhouse/errors';
 import { tableId } from '@/lib/sql/table-ref';
 import { sql } from '@/lib/sql/template';
 import type { Run } from '@/lib/store/generated/client';
 import { heldLeases, withLease } from '@/lib/store/lease';
-import { isStoreDown, store } from '@/lib/store/store';
+import { isStoreDown } from '@/lib/store/outage';
+import { store } from '@/lib/store/store';
 import { executeRefresh } from './execute';
 import { findViews, getManagedView, leaseOf, sourcesOf, type ManagedView } from './managed-views';
 import {
@@ -33,6 +35,8 @@ const KILLED =
   'Its query was killed in ClickHouse, and not by Viewkeeper. To keep it from being retried, pause the view.';
 const CUT_OFF =
   'Its query got no answer, though ClickHouse answers others. A proxy or load balancer may be cutting long requests: raise its timeout, or set "maxPartitionsPerRun".';
+const OUT_OF_MEMORY =
+  'ClickHouse ran out of memory. If it happens again, raise "maxMemoryBytes" or the user\'s max_memory_usage, or set "maxPartitionsPerRun".';
 const MANAGED = { managedViewKey: { not: null } };
 
 /** Carries out the first run of the queue that may start. False if there is none. */
@@ -166,6 +170,7 @@ async function failureOf(connection: Connection, error: unknown, timedOutAfter?:
   }
   const own = wasKilled(error) ? KILLED : wasCutOff(error) ? CUT_OFF : null;
   if (own !== null && (await answers(connection))) return { error: own, isOutage: false };
+  if (isOutOfMemory(error)) return { error: `${OUT_OF_MEMORY} ${messageOf(error)}`, isOutage: false };
   return { error: messageOf(error), isOutage: isOutage(error) };
 }
 

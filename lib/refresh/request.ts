@@ -5,6 +5,7 @@ import { warehouseOf } from '@/lib/connections/pool';
 import type { Connection } from '@/lib/connections/schema';
 import { unique } from '@/lib/core/collections';
 import { CodedError } from '@/lib/core/errors';
+import { failedOnData } from '@/lib/engines/clickhouse/errors';
 import { MAX_SKEW_MS } from '@/lib/store/clock';
 import type { Run } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
@@ -41,7 +42,9 @@ export async function requestRefresh(
 
 function assertNotStopped({ id }: ManagedView, run: Run | null): void {
   if (run?.status === 'cancelled') throw new CodedError('CANCELLED', `The refresh of ${id} was cancelled.`);
-  if (run?.status === 'failed') throw new CodedError('WAREHOUSE_ERROR', `The refresh of ${id} failed: ${run.error}`);
+  if (run?.status !== 'failed') return;
+  const code = failedOnData(run.error ?? '') ? 'BAD_REQUEST' : 'WAREHOUSE_ERROR';
+  throw new CodedError(code, `The refresh of ${id} failed: ${run.error}`);
 }
 
 /** The run that was waited for, if any. */

@@ -5,6 +5,7 @@ import { warehouseOf } from '@/lib/connections/pool';
 import type { Connection } from '@/lib/connections/schema';
 import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
+import { MAX_SKEW_MS } from '@/lib/store/clock';
 import { store } from '@/lib/store/store';
 import { queueStep } from './backfill-steps';
 import { mutatingSourceOf, noteChanges, type Changes } from './changes';
@@ -34,8 +35,10 @@ interface Watch {
   changes: Map<string, Changes>;
 }
 
-function watchOf({ id }: Connection): Watch {
+function watchOf({ id }: Connection, now: number): Watch {
   const watches = byConnection<Watch>('refresh-watches');
+  // After the machine's clock was set back, every wait would last until it has caught up.
+  if ((watches.get(id)?.lookedAt ?? 0) > now + MAX_SKEW_MS) watches.delete(id);
   const watch = watches.get(id) ?? {
     lookedAt: 0,
     notBefore: 0,
@@ -62,7 +65,7 @@ export async function queueDueRefreshes(
 }
 
 async function tend(connection: Connection, now: number): Promise<void> {
-  const watch = watchOf(connection);
+  const watch = watchOf(connection, now);
   if (now < watch.tendNotBefore) return;
   try {
     await tendSuccessors(connection, now);
@@ -82,7 +85,7 @@ async function schedule(connection: Connection, now: number): Promise<void> {
   // A view has more views upstream than any that it reads, so this puts it after them.
   const depthOf = ({ key }: ManagedView): number => state.upstream.get(key)?.length ?? 0;
   const built = idle.filter(isBuilt).sort((a, b) => depthOf(a) - depthOf(b));
-  const watch = watchOf(connection);
+  const watch = watchOf(connection, now);
   if (!isLookDue(connection, built, watch, now)) return;
   const live = await look(connection, built, watch, now);
   for (const key of watch.changes.keys()) if (!state.views.has(key)) watch.changes.delete(key);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { TypedColumn } from '@/lib/engines/clickhouse/dataset-tables';
+import { isRefusal } from '@/lib/engines/clickhouse/errors';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import type { Call, Expression, Query } from '@/lib/sql/ast';
 import { selectSql } from '@/lib/sql/fragment';
@@ -12,7 +13,7 @@ import { walk } from '@/lib/sql/walk';
 import type { Obstacle } from './alignment/obstacles';
 import { restrictedSelect } from './alignment/restrict';
 import { traceKey, type Origin, type Subject } from './alignment/trace';
-import { columnsOfSelect, complaintOf, isRefusal } from './describe';
+import { columnsOfSelect, complaintOf } from './describe';
 import { keyColumns, keyText } from './keys';
 import { rowOriginOf } from './propose';
 

@@ -1,6 +1,5 @@
-import { isCodedError, type CodedError } from '@/lib/core/errors';
 import type { TypedColumn } from '@/lib/engines/clickhouse/dataset-tables';
-import { serverCodeOf } from '@/lib/engines/clickhouse/errors';
+import { isRefusal } from '@/lib/engines/clickhouse/errors';
 import type { Settings, Warehouse } from '@/lib/engines/warehouse';
 import { asCall } from '@/lib/sql/as-call';
 import type { Node, Span } from '@/lib/sql/ast';
@@ -10,14 +9,6 @@ import { mistakes, remark, type Field } from './remarks';
 
 /** Alignment reads names and joins as they are with these defaults, so no profile may change them. */
 export const SELECT_SETTINGS: Settings = { prefer_column_name_to_alias: 0, join_default_strictness: 'ALL' };
-
-// TIMEOUT_EXCEEDED, TOO_MANY_SIMULTANEOUS_QUERIES, MEMORY_LIMIT_EXCEEDED, QUOTA_EXCEEDED
-const SERVER_TROUBLE = [159, 202, 241, 201];
-
-/** Whether the server refused a query for what it says. */
-export function isRefusal(error: unknown): error is CodedError {
-  return isCodedError(error, 'WAREHOUSE_ERROR') && !SERVER_TROUBLE.includes(serverCodeOf(error) ?? 0);
-}
 
 /** A server's complaint without the query, which it repeats in a form that the user did not write. */
 export function complaintOf({ message }: Error): string {

@@ -1,6 +1,7 @@
 import { extrapolate, stratify } from '@/lib/catalog/strata';
 import { groupBy, sumBy, unique } from '@/lib/core/collections';
 import { isCodedError } from '@/lib/core/errors';
+import { isRefusal } from '@/lib/engines/clickhouse/errors';
 import type { LivePartition } from '@/lib/engines/fingerprint';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import type { Expression } from '@/lib/sql/ast';
@@ -9,7 +10,7 @@ import { tableId } from '@/lib/sql/table-ref';
 import { joinSql, literal, NO_SQL, sql, tableName, type Sql } from '@/lib/sql/template';
 import { restrictedSelect } from './alignment/restrict';
 import type { Origin } from './alignment/trace';
-import { complaintOf, isRefusal } from './describe';
+import { complaintOf } from './describe';
 import type { ViewPlan } from './plan';
 import type { CheckInput, CheckReport } from './schema';
 

@@ -3,6 +3,7 @@ import type { Connection } from '@/lib/connections/schema';
 export interface LastScan {
   /** Of the connection as it was scanned. */
   version: number;
+  /** By `performance.now()`, so that scans go on when the machine's clock is set back. */
   endedAt: number;
   durationMs: number;
   failuresInARow: number;

@@ -83,7 +83,7 @@ async function keepScanning(signal: AbortSignal, isOwn: (connectionId: string) =
   const running = new Map<string, Promise<void>>();
 
   async function scan({ id, version }: Connection): Promise<void> {
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     let failuresInARow = 0;
     try {
       await scanAndLint(id);
@@ -91,13 +91,15 @@ async function keepScanning(signal: AbortSignal, isOwn: (connectionId: string) =
       failuresInARow = (lastScans.get(id)?.failuresInARow ?? 0) + 1;
       logFailure(`scan ${id}`, error);
     }
-    lastScans.set(id, { version, failuresInARow, endedAt: Date.now(), durationMs: Date.now() - startedAt });
+    const endedAt = performance.now();
+    lastScans.set(id, { version, failuresInARow, endedAt, durationMs: endedAt - startedAt });
     running.delete(id);
   }
 
   await repeat('schedule scans', SECOND / 2, signal, async () => {
     for (const connection of (await listConnections()).filter(({ id }) => isOwn(id))) {
-      if (running.has(connection.id) || !isScanDue(connection, lastScans.get(connection.id), Date.now())) continue;
+      if (running.has(connection.id) || !isScanDue(connection, lastScans.get(connection.id), performance.now()))
+        continue;
       running.set(connection.id, scan(connection));
     }
   });

@@ -9,15 +9,18 @@ import {
   type Endpoint,
   type QueryOptions,
   type QueryResult,
+  type QueryStats,
   type Session,
   type Warehouse,
 } from '../warehouse';
 import { cachedDialect } from '../bytehouse/detect';
 import { announceCommand } from '../sent-commands';
-import { explainFailure, serverCodeOf } from './errors';
+import { cutOff, explainFailure, serverCodeOf } from './errors';
 import { NodeRouter } from './node-router';
 import { PROFILE_QUERY, profileOf, settingsFor, type Profile, type ProfileRow } from './profile';
 import { NODE } from './same-node';
+import { unlessRefused } from './section';
+import { assertWhole, LIMIT_PROBE } from './whole-answer';
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const DEFAULT_CONCURRENCY = 8;
@@ -112,7 +115,13 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
       if (serverCodeOf(error) !== UNKNOWN_QUERY_PARAMETER) throw error;
       return client.query({ ...call, format: 'JSON', use_multipart_params_auto: false });
     });
-    const answer = readAnswer<Row>(await response.text());
+    const answer = await response
+      .text()
+      .then(readAnswer<Row>)
+      .catch((error: unknown) => {
+        const isClickHouse = 'x-clickhouse-query-id' in response.response_headers;
+        throw isClickHouse && serverCodeOf(error) === null ? cutOff(endpoint.url, call.query_id, error) : error;
+      });
     const [, memory] = /"memory_usage":"(\d+)"/.exec(String(response.response_headers['x-clickhouse-summary'])) ?? [];
     return {
       rows: answer.data,
@@ -148,7 +157,13 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
 
   async function readProfile(): Promise<Profile> {
     const options = { purpose: 'check', timeoutSeconds: SHORT_TIMEOUT_SECONDS } as const;
-    return profileOf((await attempt(PROFILE_QUERY, options, select<ProfileRow>)).rows);
+    const read = profileOf((await attempt(PROFILE_QUERY, options, select<ProfileRow>)).rows);
+    const rowLimit = read.settings.get('limit');
+    if (rowLimit && read.readonly === 1) {
+      const probed = await unlessRefused(attempt(LIMIT_PROBE, options, select));
+      rowLimit.value = String(probed?.rows.length ?? 0);
+    }
+    return read;
   }
 
   function profile(): Promise<Profile> {
@@ -159,11 +174,20 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
     return cachedProfile.profile;
   }
 
-  async function run<T>(statement: Sql, options: QueryOptions, send: (call: Call) => Promise<T>): Promise<T> {
+  async function run<T extends QueryStats>(
+    statement: Sql,
+    options: QueryOptions,
+    send: (call: Call) => Promise<T>,
+  ): Promise<T> {
     const wanted = { max_execution_time: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, ...options.settings };
-    const settings = settingsFor(await profile(), wanted, options.requiredSettings ?? {}, endpoint.username);
-    if (send === execute) announceCommand(statement, options.purpose);
-    return limit(() => router.send((session) => attempt(statement, { ...options, settings }, send, session)));
+    const limits = await profile();
+    const settings = settingsFor(limits, wanted, options.requiredSettings ?? {}, endpoint.username);
+    if (Object.is(send, execute)) announceCommand(statement, options.purpose);
+    const result = await limit(() =>
+      router.send((session) => attempt(statement, { ...options, settings }, send, session)),
+    );
+    assertWhole({ rows: [], ...result }, limits, settings, endpoint.username);
+    return result;
   }
 
   const query = <Row>(statement: Sql, options: QueryOptions): Promise<QueryResult<Row>> =>

@@ -1,5 +1,5 @@
 import { CodedError, isCodedError, messageOf } from '@/lib/core/errors';
-import { markUnusableValue } from '@/lib/core/unusable-value';
+import { hasUnusableValue, markUnusableValue } from '@/lib/core/unusable-value';
 import { maskSecrets } from '@/lib/sql/mask';
 import { quoteIdentifier } from '@/lib/sql/template';
 import type { Endpoint } from '../warehouse';
@@ -12,6 +12,51 @@ const LOGIN_FAILURES = [192, 193, 194, 195, 516];
 const QUOTES_VALUES = new Set([6, 25, 26, 27, 38, 41, 72, 117, 130, 321, 376, 467, 675, 676, 691]);
 /** Bad arguments, casts and patterns. These are about a row only once a function is being executed. */
 const MAY_QUOTE_VALUES = new Set([36, 69, 70, 407, 427]);
+
+/** The server has no room for another query, whichever it is. */
+const OVERLOADS = {
+  QUOTA_EXCEEDED: 201,
+  TOO_MANY_SIMULTANEOUS_QUERIES: 202,
+  CANNOT_SCHEDULE_TASK: 439,
+  SERVER_OVERLOADED: 745,
+};
+/** It gave up on a query that it may well answer another time. */
+const GIVING_UP = {
+  TIMEOUT_EXCEEDED: 159,
+  CANNOT_ALLOCATE_MEMORY: 173,
+  ABORTED: 236,
+  MEMORY_LIMIT_EXCEEDED: 241,
+  NOT_ENOUGH_SPACE: 243,
+  QUERY_WAS_CANCELLED: 394,
+  DEADLOCK_AVOIDED: 473,
+};
+
+const isAmong = (codes: Record<string, number>, error: unknown): boolean =>
+  Object.values(codes).includes(serverCodeOf(error) ?? 0);
+
+export const isOverloaded = (error: unknown): boolean => isAmong(OVERLOADS, error);
+
+export const isOutOfMemory = (error: unknown): boolean => serverCodeOf(error) === GIVING_UP.MEMORY_LIMIT_EXCEEDED;
+
+/** A failure that says nothing about the statement, so nothing may be concluded from it. */
+export const isServerTrouble = (error: unknown): boolean => isOverloaded(error) || isAmong(GIVING_UP, error);
+
+/** Whether the server refused a query for what it says. */
+export function isRefusal(error: unknown): error is CodedError {
+  return isCodedError(error, 'WAREHOUSE_ERROR') && !isServerTrouble(error);
+}
+
+/** By the server's text, which is all that a stored run has: an expression cannot take a row's value, or a time zone. */
+export function failedOnData(message: string): boolean {
+  if (/memory limit|timeout exceeded|was cancelled/i.test(message)) return false;
+  return hasUnusableValue(message) || /while executing 'FUNCTION |Cannot load time zone/.test(message);
+}
+
+/** For an answer that had begun well. */
+export function cutOff(url: string, queryId: string, cause: unknown): CodedError {
+  const message = `The answer from ${url} was cut off, so none of it was used. Either the connection dropped, or ClickHouse failed after it had begun to answer: look for query ${queryId} in system.query_log.`;
+  return new CodedError('WAREHOUSE_UNREACHABLE', message, { cause });
+}
 
 /** ClickHouse's numeric code for a failure that `explainFailure` wrapped, if the server gave one. */
 export function serverCodeOf(error: unknown): number | null {

@@ -2,6 +2,7 @@ import { isCodedError } from '@/lib/core/errors';
 import { sql } from '@/lib/sql/template';
 import { tokenize, type Token } from '@/lib/sql/tokenize';
 import type { Purpose, Warehouse } from '../warehouse';
+import { isRefusal } from './errors';
 
 /** `*` is the empty prefix. */
 interface NamePattern {
@@ -45,7 +46,7 @@ export async function readGrants(warehouse: Warehouse, purpose: Purpose): Promis
           rules.findLast((rule) => decides(rule, privilege, database, table))?.grants ?? false,
       };
     } catch (error) {
-      if (!isCodedError(error, 'WAREHOUSE_ERROR', 'WAREHOUSE_DENIED')) throw error;
+      if (!isRefusal(error) && !isCodedError(error, 'WAREHOUSE_DENIED')) throw error;
     }
   }
   return { complete: false, holds: () => false };

@@ -155,13 +155,4 @@ export const WRITE_SETTINGS: Settings = {
   max_partitions_per_insert_block: 0,
   // For lists of partition ids.
   max_query_size: 16 * 1024 ** 2,
-  // A profile may turn a limit into a silently partial result, which must never be stored.
-  read_overflow_mode: 'throw',
-  group_by_overflow_mode: 'throw',
-  timeout_overflow_mode: 'throw',
-  join_overflow_mode: 'throw',
-  set_overflow_mode: 'throw',
-  distinct_overflow_mode: 'throw',
-  sort_overflow_mode: 'throw',
-  result_overflow_mode: 'throw',
 };

@@ -28,6 +28,7 @@ const DISTORTING = [
   'empty_result_for_aggregation_by_empty_set',
   'skip_unavailable_shards',
   'distributed_group_by_no_merge',
+  'limit',
 ];
 
 /** The server shows a value that it chose itself as 'auto(8)'. */
@@ -64,6 +65,9 @@ export function settingsFor(profile: Profile, wanted: Settings, required: Settin
     return limits.length > 0 ? Math.min(...limits) : value;
   };
   const undone = Object.fromEntries(DISTORTING.filter((name) => profile.settings.has(name)).map((name) => [name, 0]));
-  const allowed = Object.entries({ ...undone, ...wanted, ...required }).filter(([name]) => mayChange(name));
+  // Any other mode turns a limit into a silently partial result.
+  const modes = [...profile.settings.keys()].filter((name) => name.includes('_overflow_mode'));
+  const whole = Object.fromEntries(modes.map((name) => [name, 'throw']));
+  const allowed = Object.entries({ ...undone, ...whole, ...wanted, ...required }).filter(([name]) => mayChange(name));
   return Object.fromEntries(allowed.map(([name, value]) => [name, tightest(name, value)]));
 }

@@ -1,15 +1,32 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { crc32 } from 'node:zlib';
 import { unique } from '@/lib/core/collections';
 import { isCodedError } from '@/lib/core/errors';
+import { shared } from '@/lib/core/shared';
 import { param, sql, type Sql } from '@/lib/sql/template';
 import type { Notice, Section } from '../snapshot';
+import { isServerTrouble } from './errors';
+
+type Listener = (error: Error) => void;
+
+const listeners = (): AsyncLocalStorage<Listener> => shared('skipped-read-listeners', () => new AsyncLocalStorage());
+
+/** Tells `listener` of each read inside `work` that was done without, and that may succeed another time. */
+export function watchSkippedReads<T>(listener: Listener, work: () => T): T {
+  return listeners().run(listener, work);
+}
+
+export function noteSkippedRead(error: Error): void {
+  if (isServerTrouble(error) || isCodedError(error, 'WAREHOUSE_UNREACHABLE')) listeners().getStore()?.(error);
+}
 
 /** Reads something that a scan can do without. Only a warehouse that does not answer is an error. */
 export async function readSection<T>(read: () => Promise<T>, explain: (error: Error) => Notice): Promise<Section<T>> {
   try {
     return { ok: true, value: await read() };
   } catch (error) {
-    if (!isRefusal(error)) throw error;
+    if (!isAnswer(error)) throw error;
+    noteSkippedRead(error);
     return { ok: false, notice: explain(error) };
   }
 }
@@ -19,12 +36,13 @@ export async function unlessRefused<T>(reading: Promise<T>): Promise<T | null> {
   try {
     return await reading;
   } catch (error) {
-    if (!isRefusal(error)) throw error;
+    if (!isAnswer(error)) throw error;
+    noteSkippedRead(error);
     return null;
   }
 }
 
-function isRefusal(error: unknown): error is Error {
+function isAnswer(error: unknown): error is Error {
   return isCodedError(error, 'WAREHOUSE_DENIED', 'WAREHOUSE_READONLY', 'WAREHOUSE_ERROR');
 }
 

@@ -4,6 +4,7 @@ import { DAY } from '@/lib/core/time';
 import { gapNotice } from '@/lib/engines/clickhouse/cluster-notices';
 import { logNotice } from '@/lib/engines/clickhouse/log-access';
 import { logsReachBack, readLogExtent, type ExtentRequest, type LogSource } from '@/lib/engines/clickhouse/log-slice';
+import { noteSkippedRead } from '@/lib/engines/clickhouse/section';
 import { unreadNodes } from '@/lib/engines/cluster';
 import type { LogExtent } from '@/lib/engines/logs';
 import type { Notice, Snapshot } from '@/lib/engines/snapshot';
@@ -84,6 +85,8 @@ export async function harvestStream(harvest: Harvest, stream: Stream): Promise<N
     state.notice = gapNotice(snapshot.cluster, stream.source.log) ?? state.notice;
   } catch (error) {
     if (!isCodedError(error)) throw error;
+    // The cursor waits for what it missed. Only failed inserts are also needed by this very scan.
+    if (stream.name === 'pushes' && !snapshot.cluster) noteSkippedRead(error);
     state.notice = stream.foreign?.explain(error) ?? logNotice(stream.source.log, error, warehouse.username);
   }
   await saveStream(connectionId, stream.name, state);
