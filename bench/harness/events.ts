@@ -36,8 +36,8 @@ export async function loadEvents(clickhouse: ClickHouse, database: string, rows:
   await Promise.all(Array.from({ length: DAYS }, (_, day) => limit(loadDay, day)));
 }
 
-/** Late rows, which change one of the daily partitions. */
-export async function changeEvents(clickhouse: ClickHouse, day = DAYS - 1): Promise<void> {
+/** Late rows, which change one of the daily partitions. The last would flatter a refresh, as its pack is not full. */
+export async function changeEvents(clickhouse: ClickHouse, day = DAYS / 2): Promise<void> {
   const firstRow = await clickhouse.number('SELECT count() FROM shop.events');
   await clickhouse.run(`INSERT INTO shop.events ${selectEvents(day, firstRow, 1000)}`);
 }

@@ -24,7 +24,7 @@ export async function loadFlights(clickhouse: ClickHouse, database: string): Pro
 
 /** Repeats some flights of one day, which changes one of the 182 daily partitions. */
 export async function changeFlights(clickhouse: ClickHouse): Promise<void> {
-  await clickhouse.run(`INSERT INTO air.flights SELECT * FROM air.flights WHERE toDate(date) = '2001-06-30' LIMIT 100`);
+  await clickhouse.run(`INSERT INTO air.flights SELECT * FROM air.flights WHERE toDate(date) = '2001-03-30' LIMIT 100`);
 }
 
 export const FLIGHTS_DATASET = {

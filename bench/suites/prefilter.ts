@@ -11,9 +11,9 @@ import type { ClickHouse } from '../harness/clickhouse';
 // One 1,000-row insert through an ASOF JOIN: as written, with the key filter, and with the proposed time bound.
 
 const EVENTS_PER_QUOTE = 5;
-const QUOTES_PER_SYMBOL = 20;
+const QUOTES_PER_SYMBOL = Number(process.env.BENCH_QUOTES_PER_SYMBOL ?? 20);
 /** A block of trades is about the symbols that are busy just then. */
-const SYMBOLS_IN_BLOCK = 50;
+const SYMBOLS_IN_BLOCK = Number(process.env.BENCH_BLOCK_SYMBOLS ?? 50);
 const BLOCK_ROWS = 1000;
 const START = 1_700_000_000;
 const END = START + QUOTES_PER_SYMBOL * 3600;
@@ -45,7 +45,7 @@ async function prefilter(warehouse: Warehouse, bounds: ChosenBounds): Promise<vo
   if (error !== null) throw new Error(error);
 }
 
-async function compare(bench: Bench, work: string, symbols: number, baselineRuns: number): Promise<void> {
+async function compare(bench: Bench, work: string, symbols: number): Promise<void> {
   const clickhouse = await bench.clickhouse();
   let block = 0;
   const insert = (side: string): Promise<string> =>
@@ -60,7 +60,7 @@ async function compare(bench: Bench, work: string, symbols: number, baselineRuns
     against: 'the view as written',
     target: { faster: 50 },
     runs: 9,
-    baselineRuns,
+    baselineRuns: 3,
     warmUps: 0,
     prepare: async () => {
       block += 1;
@@ -76,17 +76,17 @@ export const suite: Suite = {
   run: async (bench) => {
     const clickhouse = await bench.clickhouse();
     const symbols = Math.floor(bench.rows / EVENTS_PER_QUOTE / QUOTES_PER_SYMBOL);
-    await bench.data('market', `quotes_${symbols}`, (into) => loadQuotes(clickhouse, into, symbols));
+    await bench.data('market', `quotes_${symbols}_${QUOTES_PER_SYMBOL}`, (into) => loadQuotes(clickhouse, into, symbols));
     for (const side of ['filtered', 'written']) await createSide(clickhouse, side);
     const { url, username, password } = clickhouse;
     const warehouse = connectClickHouse({ url, username, password });
     bench.defer(() => warehouse.close());
 
     await prefilter(warehouse, []);
-    await compare(bench, 'An insert through a pre-filtered ASOF JOIN', symbols, 3);
+    await compare(bench, 'An insert through a pre-filtered ASOF JOIN', symbols);
     const { proposed } = await measureGaps(warehouse, await readLiveView(warehouse, VIEW), 1);
     if (!proposed) throw new Error('No bound was proposed');
     await prefilter(warehouse, [{ join: 1, ...proposed }]);
-    await compare(bench, `The same, with the proposed bound of ${describeBound(proposed)}`, symbols, 3);
+    await compare(bench, `The same, with the proposed bound of ${describeBound(proposed)}`, symbols);
   },
 };

@@ -25,7 +25,7 @@ async function compare(bench: Bench, viewkeeper: Viewkeeper, joined: JoinedRollu
     target: data === 'events' ? { faster: 35 } : undefined,
     runs: 15,
     baselineRuns: 3,
-    warmUps: 3,
+    warmUps: 5,
     prepare: () => change(clickhouse),
     ours: refresh,
     baseline: () => refreshNative(clickhouse, view),
