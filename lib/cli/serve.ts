@@ -20,6 +20,7 @@ import { storeSlot } from '@/lib/store/store';
 import { runWorker } from '@/lib/worker/worker';
 import { withApi } from './api-listener';
 import { readEnvironment } from './environment';
+import { keepHeapTight } from './heap';
 import { listen, type HttpOptions, type HttpServer } from './http-server';
 import { startNext } from './next-handler';
 import { readOidcFlags, type OidcFlags } from './oidc-flags';
@@ -86,6 +87,7 @@ async function start(options: ServeOptions, running: Running, working: AbortSign
       '--cluster needs --clickhouse. For another connection, name its cluster in Settings.',
     );
   }
+  keepHeapTight();
   const dataDir = path.resolve(options.dataDir);
   const http = await listen(options);
   running.http = http;

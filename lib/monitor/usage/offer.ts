@@ -1,4 +1,5 @@
 import type { CatalogView, Relation } from '@/lib/catalog/view';
+import { memoize } from '@/lib/core/memoize';
 import type { Definition } from '@/lib/engines/snapshot';
 import { hasAggregate } from '@/lib/sql/aggregates';
 import type { Query } from '@/lib/sql/ast';
@@ -32,7 +33,37 @@ export function namesOf({ ref, table }: Relation): TableRef[] {
   return table && tableId(table) !== tableId(ref) ? [ref, table] : [ref];
 }
 
+type LookUp = (id: string) => Definition | undefined;
+
+interface KnownOffer {
+  inputs: string;
+  /** The text of each definition that was looked for, by id. */
+  consulted: Map<string, string | undefined>;
+  offer: Offer;
+}
+
+/** By view id. */
+const lastOffers = memoize('view-offers', (): { last?: KnownOffer } => ({}));
+
+/** Worked out again only when the query, the columns of its sources or a plain view on the way has changed. */
 export function offerOf(view: CatalogView, definitions: Definitions): Offer {
+  const sources = view.sources.map((source) => [namesOf(source).map(tableId), source.role, source.table?.columns]);
+  const inputs = JSON.stringify([view.ref.database, view.select, view.unreadable, sources]);
+  const slot = lastOffers(view.id);
+  const { last } = slot;
+  if (last?.inputs === inputs && [...last.consulted].every(([id, text]) => definitions.get(id)?.text === text)) {
+    return last.offer;
+  }
+  const consulted: KnownOffer['consulted'] = new Map();
+  const offer = workOutOffer(view, (id) => {
+    consulted.set(id, definitions.get(id)?.text);
+    return definitions.get(id);
+  });
+  slot.last = { inputs, consulted, offer };
+  return offer;
+}
+
+function workOutOffer(view: CatalogView, lookUp: LookUp): Offer {
   const unknown = (reason: string): Offer => ({ known: false, reason });
   if (view.unreadable !== null) return unknown(view.unreadable);
   if (view.select === null) return unknown('Its query is not known.');
@@ -54,7 +85,7 @@ export function offerOf(view: CatalogView, definitions: Definitions): Offer {
     for (const name of namesOf(source)) sources.set(tableId(name), offer);
   }
 
-  const query = throughPlainViews(parsed.value, view.ref.database, definitions, []);
+  const query = throughPlainViews(parsed.value, view.ref.database, lookUp, []);
   const columnsOf = (table: TableRef): readonly string[] | null => sources.get(tableId(table))?.columns ?? null;
   const outputs = outputsOf(query, { defaultDatabase: view.ref.database, columnsOf });
   if (!outputs) return unknown('It selects * from something whose columns are not known.');
@@ -66,14 +97,14 @@ export function offerOf(view: CatalogView, definitions: Definitions): Offer {
 }
 
 /** Puts each plain view's query in the place of its name. */
-function throughPlainViews(query: Query, database: string, definitions: Definitions, inside: readonly string[]): Query {
+function throughPlainViews(query: Query, database: string, lookUp: LookUp, inside: readonly string[]): Query {
   return mapQuery(qualifyTables(query, database), (node) => {
     if (node.kind !== 'table' || node.database === null) return node;
     const id = tableId({ database: node.database, name: node.name });
-    const inner = inside.includes(id) ? null : plainViewQuery(definitions.get(id));
+    const inner = inside.includes(id) ? null : plainViewQuery(lookUp(id));
     if (!inner) return node;
     const { span, alias, final, sample, name } = node;
-    const inlined = throughPlainViews(inner, node.database, definitions, [...inside, id]);
+    const inlined = throughPlainViews(inner, node.database, lookUp, [...inside, id]);
     return { kind: 'derivedTable', span, alias: alias ?? name, final, sample, columnNames: [], query: inlined };
   });
 }
