@@ -58,7 +58,7 @@ export async function buildEstate(send: Send, views: number): Promise<Estate> {
 
 /** A few rows for yesterday, which the incremental views take in and the others then lack. */
 export function insertOrders(team: string): string {
-  return `INSERT INTO ${team}.orders SELECT today() - 1, number, number % ${SHOPS}, number, 'paid', 10 FROM numbers(5)`;
+  return `INSERT INTO ${team}.orders SELECT today() - 1, number, number % ${SHOPS}, number, 'late', 10 FROM numbers(5)`;
 }
 
 /** Each table twice: by day, to be cloned, and in one part, which is far quicker to fill a view from. */
