@@ -9,9 +9,15 @@ import type { Memory } from './scan-memory';
 import { loadScan } from './scan-state';
 import { reportViews, type ViewReport } from './view-status';
 
-/** By connection. Spares each scan the reading of every partition from the store. */
+/** By connection. Spares each scan the reading of every partition from the store, and each page that of every view. */
 type Copies = Map<string, { revision: string; memory: StoredMemory }>;
 const copies = (): Copies => byConnection('scan-memories');
+
+/** What the store has under that revision, if this process wrote it. Nobody may change it. */
+export function copyOfMemory(connectionId: string, revision: string | undefined): StoredMemory | null {
+  const copy = copies().get(connectionId);
+  return copy && copy.revision === revision ? copy.memory : null;
+}
 
 export interface HeldMemory {
   memory: StoredMemory;
@@ -31,9 +37,7 @@ export function withMemory<T>(connectionId: string, work: (held: HeldMemory) => 
 
 async function hold(connectionId: string, lost: AbortSignal): Promise<HeldMemory> {
   const scan = await loadScan(connectionId);
-  const copy = copies().get(connectionId);
-  const isCurrent = copy !== undefined && copy.revision === scan?.revision;
-  const memory = isCurrent ? copy.memory : await loadMemory(connectionId, scan?.readAt ?? null);
+  const memory = copyOfMemory(connectionId, scan?.revision) ?? (await loadMemory(connectionId, scan?.readAt ?? null));
   return {
     memory,
     async save(scanned, at) {

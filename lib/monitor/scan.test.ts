@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { byConnection } from '@/lib/connections/by-connection';
 import { saveConnection } from '@/lib/connections/connections';
-import { shared } from '@/lib/core/shared';
 import { MAX_DEPTH } from '@/lib/sql/parser/cursor';
 import { useClickHouse } from '@/testing/clickhouse';
 import { api, incremental, refresh, refreshable, SOURCE, watchedDatabase } from '@/testing/monitor';
@@ -143,7 +143,7 @@ describe('with every log on', () => {
     const db = await watchedDatabase(clickhouse, VIEWS);
     await db.scan();
     const written = await watchInserts(['SeenView', 'SeenTable', 'SeenPartition', 'HealthSample', 'DefinitionVersion']);
-    shared('scan-memories', () => new Map()).clear();
+    byConnection('scan-memories').clear();
     await db.scan();
     expect(await written()).toEqual([]);
     await db.scan(INSERT);
@@ -151,6 +151,21 @@ describe('with every log on', () => {
       'HealthSample',
       'SeenPartition',
     ]);
+  });
+
+  test('pages show what another process has stored since this one scanned', async () => {
+    const db = await watchedDatabase(clickhouse, VIEWS);
+    await db.scan();
+    const copies = byConnection('scan-memories');
+    const own = copies.get(db.connection);
+    await db.scan(INSERT);
+    const answer = await api.views.list({ connection: db.connection });
+    copies.set(db.connection, own);
+
+    expect(answer.views.map(({ health }) => health)).toEqual(['fresh', 'behind']);
+    expect((await api.views.list({ connection: db.connection })).views).toMatchObject(
+      answer.views.map(({ readsSparkline, ...view }) => view),
+    );
   });
 
   test('a scan that is asked for during another still sees what came before the call', async () => {

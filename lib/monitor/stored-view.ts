@@ -5,7 +5,7 @@ import { inWords } from '@/lib/core/words';
 import { currentOutage } from '@/lib/store/outage';
 import { store } from '@/lib/store/store';
 import type { Standing } from './history/record';
-import { loadTargetLags } from './memory-lock';
+import { copyOfMemory, loadTargetLags } from './memory-lock';
 import { loadTables } from './memory-store';
 import type { Findings, Profile, SeenTable } from './scan-memory';
 import { loadScan, scanStateOf } from './scan-state';
@@ -23,6 +23,8 @@ export interface StoredView extends ViewReport {
 export interface StoredViews {
   connection: Connection;
   scan: ScanState;
+  /** Changes with all that a scan stores. Null before the first. */
+  revision: string | null;
   views: ReadonlyMap<string, StoredView>;
   tables: ReadonlyMap<string, SeenTable>;
 }
@@ -31,26 +33,46 @@ export async function loadViews(connectionId: string): Promise<StoredViews> {
   const connection = await getConnection(connectionId);
   const row = await loadScan(connectionId);
   const scan = scanStateOf(connection, row);
-  if (!row?.readAt) return { connection, scan, views: new Map(), tables: new Map() };
-  const rows = (await store().seenView.findMany({
-    where: { connectionId },
-    select: { profile: true, findings: true, standing: true },
-  })) as unknown as { profile: Profile; findings: Findings; standing: Standing }[];
-  const [tables, targetLags] = [await loadTables(connectionId), await loadTargetLags(connectionId)];
+  if (!row?.readAt) return { connection, scan, revision: null, views: new Map(), tables: new Map() };
+  const { rows, tables } = await loadSeen(connectionId, row.revision);
+  const targetLags = await loadTargetLags(connectionId);
   const reports = reportViews({ views: rows, tables, targetLags, readAt: row.readAt });
   const views = new Map<string, StoredView>();
   for (const { profile, standing } of rows) {
     const report = reports.get(profile.id);
     if (!report) continue;
     const view = {
-      ...report,
       lastKnownHealth: null,
       healthSince: standing.healthSince,
       targetLagEdited: targetLags.has(profile.id),
+      ...report,
     };
     views.set(profile.id, scan.current ? view : asLastKnown(view, scan));
   }
-  return { connection, scan, views, tables };
+  return { connection, scan, revision: row.revision, views, tables };
+}
+
+interface SeenRow {
+  profile: Profile;
+  findings: Findings;
+  standing: Standing;
+}
+
+/** Rows are in the order of their ids, whichever way they come. */
+async function loadSeen(
+  connectionId: string,
+  revision: string,
+): Promise<{ rows: SeenRow[] } & Pick<StoredViews, 'tables'>> {
+  const copy = copyOfMemory(connectionId, revision);
+  const select = { profile: true, findings: true, standing: true };
+  const rows = copy
+    ? [...copy.views].flatMap(([id, { profile, findings }]) => {
+        const standing = copy.standings.get(id);
+        return standing ? { profile, findings, standing } : [];
+      })
+    : ((await store().seenView.findMany({ where: { connectionId }, select })) as unknown as SeenRow[]);
+  rows.sort((a, b) => (a.profile.id < b.profile.id ? -1 : 1));
+  return { rows, tables: copy?.tables ?? (await loadTables(connectionId)) };
 }
 
 const OUTAGES: Partial<Record<ScanState['status'], { cause: string; nextStep: string }>> = {

@@ -2,19 +2,22 @@ import { instant } from '@/lib/core/time';
 import { unroutedViews } from '@/lib/rollups/edits';
 import { laidOut } from '@/lib/sql/lay-out';
 import { store } from '@/lib/store/store';
-import { lastRuns } from './runs/list';
-import { HEALTHS, UNHEALTHY, type ViewDetail, type ViewSummary } from './schema';
+import { lastRuns } from './runs/last-runs';
+import { HEALTHS, type ViewDetail, type ViewSummary } from './schema';
 import { pickView, type StoredView, type StoredViews } from './stored-view';
-import { readsByView } from './usage/reads';
+import { readsAsOf } from './usage/reads';
 
 /** Gives a function that adds a view's runs and reads to its status. */
-export async function summariser({ connection, scan }: StoredViews): Promise<(view: StoredView) => ViewSummary> {
-  const [runs, usage] = [await lastRuns(connection.id), await readsByView(connection.id)];
+export async function summariser({
+  connection,
+  scan,
+  revision,
+}: StoredViews): Promise<(view: StoredView) => ViewSummary> {
+  const [runs, usage] = [await lastRuns(connection.id), await readsAsOf(connection.id, revision)];
   const unrouted = await unroutedViews(connection.id);
   return ({ status, profile, lastKnownHealth, healthSince, targetLagEdited }) => {
-    const [run, reads] = [runs.get(status.id), usage.get(status.id)];
+    const reads = usage.get(status.id);
     return {
-      ...status,
       connection: connection.id,
       asOf: scan.lastSuccessAt ?? instant(healthSince),
       lastKnownHealth,
@@ -22,9 +25,11 @@ export async function summariser({ connection, scan }: StoredViews): Promise<(vi
       defaultTargetLagSeconds: profile.defaultTargetLagSeconds,
       targetLagEdited,
       routingStopped: unrouted.has(status.id),
-      lastRun: run ? { status: run.status, startedAt: run.startedAt, durationMs: run.durationMs } : null,
+      lastRun: runs.get(status.id) ?? null,
       reads: reads?.reads ?? null,
       readsSparkline: reads?.sparkline ?? [],
+      // Last, since V8 is many times slower to add fields to a copy.
+      ...status,
     };
   };
 }
@@ -59,19 +64,17 @@ export async function viewDetail(stored: StoredViews, viewId: string): Promise<V
   };
 }
 
-/** Those that need a person: first any that rejects inserts, then any that is halted, then by health, readers, dependents and lag. */
+/** First any that rejects inserts, then any that is halted, then by health, readers, dependents and lag. */
 export function rankByHarm(views: readonly ViewSummary[]): ViewSummary[] {
   const healthOf = (view: ViewSummary): ViewSummary['health'] => view.lastKnownHealth ?? view.health;
-  return views
-    .filter((view) => UNHEALTHY.includes(healthOf(view)))
-    .sort(
-      (a, b) =>
-        Number(b.rejectsInserts) - Number(a.rejectsInserts) ||
-        Number(b.halted) - Number(a.halted) ||
-        HEALTHS.indexOf(healthOf(a)) - HEALTHS.indexOf(healthOf(b)) ||
-        (b.reads ?? 0) - (a.reads ?? 0) ||
-        b.dependents - a.dependents ||
-        (b.lagSeconds ?? 0) - (a.lagSeconds ?? 0) ||
-        a.id.localeCompare(b.id),
-    );
+  return views.toSorted(
+    (a, b) =>
+      Number(b.rejectsInserts) - Number(a.rejectsInserts) ||
+      Number(b.halted) - Number(a.halted) ||
+      HEALTHS.indexOf(healthOf(a)) - HEALTHS.indexOf(healthOf(b)) ||
+      (b.reads ?? 0) - (a.reads ?? 0) ||
+      b.dependents - a.dependents ||
+      (b.lagSeconds ?? 0) - (a.lagSeconds ?? 0) ||
+      a.id.localeCompare(b.id),
+  );
 }

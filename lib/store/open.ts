@@ -48,7 +48,7 @@ async function inPostgres(databaseUrl: string, secret: string | undefined): Prom
   }
   // Loaded only here, so that a start on SQLite does not pay for a second client.
   const { openPostgres } = await import('./postgres/open');
-  return { provider: 'postgres', client: await openPostgres(address, secret), secret };
+  return { provider: 'postgres', client: await openPostgres(address, secret), schema: address.schema, secret };
 }
 
 function secretFromFile(file: string): string {

@@ -1,6 +1,6 @@
 import { CodedError } from '@/lib/core/errors';
 import { shared } from '@/lib/core/shared';
-import type { PrismaClient } from './generated/client';
+import type { Prisma, PrismaClient } from './generated/client';
 
 export type Store = PrismaClient;
 
@@ -11,6 +11,8 @@ export const TRANSACTION_LIMITS = { maxWait: 30_000, timeout: 30_000 };
 export interface OpenStore {
   provider: Provider;
   client: Store;
+  /** Of PostgreSQL. */
+  schema?: string;
   /** What credentials are sealed and sessions are signed with. */
   secret: string;
 }
@@ -33,6 +35,12 @@ export function store(): Store {
 
 export function storeProvider(): Provider {
   return opened().provider;
+}
+
+/** A model's table, as raw SQL has to name it. */
+export function storeTable(model: Prisma.ModelName): string {
+  const { schema } = opened();
+  return [...(schema === undefined ? [] : [schema]), model].map((name) => `"${name.replaceAll('"', '""')}"`).join('.');
 }
 
 export function storeSecret(): string {

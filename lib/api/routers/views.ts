@@ -36,7 +36,7 @@ export const viewsRouter = {
     const owners = await ownersOf(input.connection);
     const views = items
       .map(await summariser(stored))
-      .map((view) => ({ ...view, owner: shownTo(context.actor, owners.get(view.id)) }));
+      .map((view) => ({ owner: shownTo(context.actor, owners.get(view.id)), ...view }));
     return { views, scan: stored.scan, nextCursor };
   }),
 

@@ -2,7 +2,9 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { saveConnection } from '@/lib/connections/connections';
 import { store } from '@/lib/store/store';
 import { useStore } from '@/testing/store';
+import { seeViews } from '@/testing/seen-views';
 import { pruneHistory, retentionDays } from '../retention';
+import { lastRuns } from '../runs/last-runs';
 import { lagSeries, shareSeries } from './load';
 
 useStore();
@@ -161,5 +163,30 @@ describe('pruning', () => {
     for (const text of ['0', '1.5', '30d']) {
       expect(() => retentionDays({ VIEWKEEPER_RETENTION_DAYS: text })).toThrow('whole number of days');
     }
+  });
+});
+
+test("a view's last run is its own newest that is not queued", async () => {
+  const [{ connection }, other] = [await history([], []), await history([], [])];
+  await seeViews(connection.id, { 'd.v': {}, 'd.tied': {}, 'd.waiting': {} });
+  const run = (id: string, viewId: string, status: string, minutes: number, connectionId = connection.id) => ({
+    ...{ id, connectionId, viewId, status, trigger: 'manual' },
+    ...{ startedAt: ago(minutes), durationMs: status === 'running' ? null : minutes },
+  });
+  await store().run.createMany({
+    data: [
+      run('a', 'd.v', 'failed', 5),
+      run('b', 'd.v', 'succeeded', 9),
+      run('c', 'd.v', 'queued', 1),
+      run('d', 'd.v', 'succeeded', 2, other.connection.id),
+      run('f', 'd.tied', 'running', 3),
+      run('e', 'd.tied', 'failed', 3),
+      run('g', 'd.waiting', 'queued', 3),
+    ],
+  });
+
+  expect(Object.fromEntries(await lastRuns(connection.id))).toEqual({
+    'd.v': { status: 'failed', startedAt: '2030-06-20T11:55:00.000Z', durationMs: 5 },
+    'd.tied': { status: 'running', startedAt: '2030-06-20T11:57:00.000Z', durationMs: null },
   });
 });

@@ -1,4 +1,3 @@
-import { chunk } from '@/lib/core/collections';
 import { CodedError } from '@/lib/core/errors';
 import type { Prisma, Run as RunRow } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
@@ -65,20 +64,6 @@ export async function getRun(connectionId: string, id: string): Promise<RunDetai
 
 export async function hasRuns(connectionId: string, viewId: string): Promise<boolean> {
   return (await store().run.findFirst({ where: { connectionId, viewId }, select: { id: true } })) !== null;
-}
-
-/** The newest run of each view that is not queued, by view id. */
-export async function lastRuns(connectionId: string): Promise<Map<string, Run>> {
-  const where = { connectionId, status: { not: 'queued' } };
-  const newest = await store().run.groupBy({ by: ['viewId'], where, _max: { startedAt: true } });
-  const runs = new Map<string, Run>();
-  for (const batch of chunk(newest, 100)) {
-    const OR = batch.map(({ viewId, _max }) => ({ ...where, viewId, startedAt: _max.startedAt ?? undefined }));
-    for (const row of await store().run.findMany({ where: { OR }, orderBy: { id: 'asc' } })) {
-      runs.set(row.viewId, toRun(row));
-    }
-  }
-  return new Map((await hideBlockedValues(connectionId, [...runs.values()])).map((run) => [run.view, run]));
 }
 
 function toRun(row: RunRow): Run {

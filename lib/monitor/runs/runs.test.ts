@@ -5,7 +5,6 @@ import { useClickHouse } from '@/testing/clickhouse';
 import { watchedDatabase } from '@/testing/harvest';
 import { useStore } from '@/testing/store';
 import { readLastPushes } from './last-push';
-import { lastRuns } from './list';
 
 useStore();
 const api = apiAs();
@@ -59,7 +58,6 @@ describe('with the logs on', () => {
     );
     expect(runs).toMatchObject(logged);
     expect(runs).toMatchObject([2, 2, 1].map((rows) => ({ status: 'succeeded', readRows: rows, writtenRows: rows })));
-    expect((await lastRuns(db.connection)).get(db.id('daily total'))).toEqual(runs[0]);
   });
 
   it('records each attempt of a failing refresh, without a stack trace', async () => {

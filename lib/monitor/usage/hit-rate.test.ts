@@ -3,7 +3,6 @@ import { apiAs } from '@/testing/api';
 import { useClickHouse } from '@/testing/clickhouse';
 import { watchedDatabase } from '@/testing/harvest';
 import { useStore } from '@/testing/store';
-import { readsByView } from './reads';
 
 const clickhouse = useClickHouse();
 useStore();
@@ -41,7 +40,11 @@ describe('hits', () => {
     const usage = await api.usage.ofView({ connection: db.connection, id: db.id('by_kind') });
     expect(usage).toMatchObject({ hits: 3, misses: 1, hitRate: 0.75, missesUnknown: null });
     expect(usage.points.reduce((sum, { hits }) => sum + (hits ?? 0), 0)).toBe(3);
-    expect((await readsByView(db.connection)).get(db.id('by_kind'))).toMatchObject({ reads: 3 });
+    const listed = async () => (await api.views.list({ connection: db.connection })).views.map(({ reads }) => reads);
+    expect(await listed()).toEqual([3]);
+    await db.run('SELECT * FROM db.by_kind');
+    await db.scan();
+    expect(await listed()).toEqual([4]);
   });
 
   it('count for every view that shares the target, and once in the total', async () => {
@@ -147,6 +150,23 @@ describe('misses', () => {
     );
     await db.run(BY_KIND, 'SELECT user, sum(amount) FROM db.events GROUP BY user');
     expect((await db.counts()).by_label).toEqual([0, 1]);
+
+    // The view now groups by user, and the last minutes are counted anew.
+    await db.run(
+      'CREATE OR REPLACE VIEW db.renamed AS SELECT toString(user) AS label, amount FROM db.events',
+      ...Array(2).fill('SELECT user, sum(amount) FROM db.events GROUP BY user'),
+    );
+    expect((await db.counts()).by_label).toEqual([0, 3]);
+  });
+
+  it('follow a changed query', async () => {
+    const db = await watch(TARGET, writer('by_kind'));
+    await db.run('SELECT note, sum(amount) FROM db.events GROUP BY note');
+    expect((await db.counts()).by_kind).toEqual([0, 0]);
+    await db.run(
+      'ALTER TABLE db.by_kind MODIFY QUERY SELECT note AS kind, sum(amount) AS total FROM db.events GROUP BY note',
+    );
+    expect((await db.counts()).by_kind).toEqual([0, 1]);
   });
 
   it('start when the view does', async () => {

@@ -1,7 +1,8 @@
+import { byConnection } from '@/lib/connections/by-connection';
 import { sumBy } from '@/lib/core/collections';
-import { DAY, instant } from '@/lib/core/time';
+import { DAY, instant, MINUTE } from '@/lib/core/time';
 import { store } from '@/lib/store/store';
-import { during } from '../logs/buckets';
+import { during, floorTo } from '../logs/buckets';
 import { clipPeriods } from '../logs/periods';
 import { loadCountedViews } from './counted-views';
 import { loadCounted } from './coverage';
@@ -16,8 +17,22 @@ export interface ViewReads {
   lastReadAt: string | null;
 }
 
+type Reads = Promise<ReadonlyMap<string, ViewReads>>;
+
+/** Only a scan counts reads, and no step is shorter than a minute. So those who ask in between share one answer. */
+export function readsAsOf(connectionId: string, revision: string | null): Reads {
+  const known = byConnection<{ key: string; reads: Reads }>('view-reads');
+  const key = `${floorTo(Date.now(), MINUTE)} ${revision}`;
+  const last = known.get(connectionId);
+  if (last?.key === key) return last.reads;
+  const reads = readsByView(connectionId);
+  known.set(connectionId, { key, reads });
+  reads.catch(() => known.delete(connectionId));
+  return reads;
+}
+
 /** The hits of the last day, or of as much of it as was counted, by view id. */
-export async function readsByView(connectionId: string): Promise<Map<string, ViewReads>> {
+async function readsByView(connectionId: string): Promise<Map<string, ViewReads>> {
   const { steps, periods } = countedRange(await loadCounted(connectionId), DAY / 1000, 0, SPARKLINE_STEPS);
   const columns: { periods: typeof periods; hits: Map<string, number | null> }[] = [];
   for (const start of periods.length === 0 ? [] : steps.starts) {
