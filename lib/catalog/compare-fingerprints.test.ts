@@ -30,6 +30,8 @@ async function source({ columns = '', engine = 'MergeTree', ttl = '', settings =
     Number((await clickhouse.send(`SELECT count() FROM ${from.replaceAll('$n', `'${ref.name}'`)}`)).trim());
   /** Remembers the table as it is; the answer tells, by partition, what happened since. */
   async function watch() {
+    // After two reads that agree, the next trusts an outline, which every change has to alter.
+    await read();
     const before = new Map([...(await read()).partitions].map(([id, { fingerprint }]) => [id, fingerprint]));
     return async () => {
       const verdicts = [...compareTable(before, await read())].map(([id, verdict]) => {

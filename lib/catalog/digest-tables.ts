@@ -1,5 +1,6 @@
 import { digest } from '@/lib/core/digest';
-import type { LiveFingerprints, LiveTable } from '@/lib/engines/fingerprint';
+import { shared } from '@/lib/core/shared';
+import type { LiveFingerprints, LiveTable, PartitionedTable } from '@/lib/engines/fingerprint';
 import { readBeside } from '@/lib/engines/sharded-table';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 
@@ -14,9 +15,19 @@ export function digestTables(live: LiveFingerprints, tables: readonly TableRef[]
 
 function digestTable(table: LiveTable | undefined): string | null {
   if (table?.kind !== 'partitioned' || table.blindSpot !== null || table.unfinishedMutations > 0) return null;
-  const partitions = [...table.partitions.values()].map(
+  return digest([table.uuid, table.definition, digestPartitions(table.partitions)]);
+}
+
+/** Reads that found no change share their partitions. */
+function digestPartitions(partitions: PartitionedTable['partitions']): string {
+  const digests = shared('partition-digests', () => new WeakMap<object, string>());
+  const known = digests.get(partitions);
+  if (known !== undefined) return known;
+  const lines = [...partitions.values()].map(
     ({ id, fingerprint: { hash, minBlock, maxBlock, policies } }) =>
       `${id} ${hash} ${minBlock} ${maxBlock} ${policies}`,
   );
-  return digest([table.uuid, table.definition, partitions.sort()]);
+  const digested = digest(lines.sort());
+  digests.set(partitions, digested);
+  return digested;
 }

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { startEmbedded } from '@/lib/embedded/start';
 import { connectClickHouse } from '@/lib/engines/clickhouse/client';
+import { outlineOf, readOutline } from '@/lib/engines/clickhouse/fingerprint-outline';
+import { fingerprintStatement, type FingerprintRow } from '@/lib/engines/clickhouse/fingerprint-statement';
 import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
 import type { PartitionedTable } from '@/lib/engines/fingerprint';
 import { sql, type Sql } from '@/lib/sql/template';
@@ -24,7 +26,15 @@ async function readUnder(filter: string | null, ...setUp: Sql[]) {
   const warehouse = connectClickHouse({ url: server.url, username: 'app', password: 'test' });
   try {
     for (const statement of setUp) await warehouse.command(statement, { purpose: 'action' });
-    const live = await readFingerprints(warehouse, [{ database: 'db', name: 't' }]);
+    const tables = [{ database: 'db', name: 't' }];
+    const live = await readFingerprints(warehouse, tables);
+    // An outline, which stands in for later reads, shows a policy that it does not expect and describes one that it does.
+    const full = await warehouse.rows<FingerprintRow>(fingerprintStatement(tables, []), { purpose: 'check' });
+    const bare = outlineOf(full.filter(({ kind }) => kind !== 'policy'));
+    expect((await readOutline(warehouse, tables, [], false))?.digest === bare.digest).toBe(filter === null);
+    expect((await readOutline(warehouse, tables, [], true))?.digest).toBe(outlineOf(full).digest);
+    const reworded = full.map((row) => (row.kind === 'policy' ? { ...row, texts: ['k > 9', row.texts[1]] } : row));
+    expect(outlineOf(reworded as FingerprintRow[]).digest === outlineOf(full).digest).toBe(filter === null);
     const visible = await warehouse.rows<{ k: number }>(sql`SELECT k FROM db.t ORDER BY k`, { purpose: 'check' });
     return { table: live.tables.get('db.t') as PartitionedTable, visible: visible.map(({ k }) => k) };
   } finally {

@@ -118,6 +118,8 @@ export interface LiveFingerprints {
   readAt: number;
   /** Identifies the server that answered. */
   node: string;
+  /** Reads of the same tables that have the same state differ only in their time. Absent where that cannot be told. */
+  state?: string;
   /** Absent unless a Distributed table was read. */
   copies?: readonly Copy[];
   /** By table id, with an entry for every table asked for. */

@@ -43,15 +43,22 @@ function livePartition(groups: readonly PartGroup[], facts: TableFacts): LivePar
   const patches = filled.filter(({ isPatch }) => isPatch).map(({ figures }) => figures);
   const withEmpty = groups.filter(({ isPatch }) => !isPatch).map(({ figures }) => figures);
   const patchParts = sumBy(patches, ({ parts }) => parts);
+  const { minTime, maxTime } = timeRangeOf(data);
   return {
     id: base.partitionId,
     value: base.value,
     bytes: sumBy(groups, ({ figures }) => figures.bytes),
     modifiedAt: Math.max(...filled.map(({ figures }) => figures.modifiedAt)) * 1000,
     insertedAt: data.insertedAt === 0 ? null : data.insertedAt * 1000,
-    ...timeRangeOf(data),
+    minTime,
+    maxTime,
     fingerprint: {
-      ...facts,
+      // Spreading these would take most of the time that a read costs in Node.
+      tableUuid: facts.tableUuid,
+      definition: facts.definition,
+      policies: facts.policies,
+      serverStart: facts.serverStart,
+      mutating: facts.mutating,
       halfMutated: data.minVersion < data.mutation,
       rows: data.rows,
       minBlock: data.minBlock,

@@ -8,13 +8,18 @@ import { foldsRows, isShiftingFilter, numbersBlocksInKeeper, traitsOf, whyOpaque
 
 const keyOf = (database: string, name: string): string => `${database}\0${name}`;
 
+export function serverOf(rows: readonly FingerprintRow[]): ServerRow {
+  const server = rows.find((row) => row.kind === 'server');
+  if (!server) throw new Error('The fingerprint statement gave no row for the server');
+  return server;
+}
+
 export function assembleFingerprints(
   tables: readonly TableRef[],
   rows: readonly FingerprintRow[],
   denied: readonly GuardedTable[],
 ): Omit<LiveFingerprints, 'notices'> {
-  const server = rows.find((row) => row.kind === 'server');
-  if (!server) throw new Error('The fingerprint statement gave no row for the server');
+  const server = serverOf(rows);
   const byTable = groupBy(rows, ({ db, tbl }) => keyOf(db, tbl));
   const entries = tables.map((table): [string, LiveTable] => {
     const own = [table.name, ''].flatMap((name) => byTable.get(keyOf(table.database, name)) ?? []);
@@ -76,7 +81,7 @@ function liveTable(
 
   const [readAt, serverStart] = server.numbers;
   const traits = traitsOf(createStatement, server.texts[0]);
-  const unfinishedMutations = rows.find((row) => row.kind === 'mutations')?.numbers[0] ?? 0;
+  const unfinishedMutations = rows.filter((row) => row.kind === 'mutation').length;
   const facts: TableFacts = {
     tableUuid: uuid,
     definition: traits.definition,

@@ -53,7 +53,8 @@ export async function withShards(
   if (pursuits.length === 0) return live;
   const reading = new ShardReading(warehouse, live, denied, pursuits);
   await reading.follow(pursuits);
-  return { ...live, tables: reading.tables, copies: reading.copies, notices: [...live.notices, ...reading.notices] };
+  const notices = [...live.notices, ...reading.notices];
+  return { readAt: live.readAt, node: live.node, tables: reading.tables, copies: reading.copies, notices };
 }
 
 const clustersOf = ({ targets }: Pursuit): string[] => targets.map(({ cluster }) => cluster);

@@ -18,13 +18,18 @@ interface Row<Kind, Texts, Numbers> {
 type ServerTexts = [timeZone: string, node: string, currentDatabase?: string];
 export type ServerRow = Row<'server', ServerTexts, [nowMs: number, startSeconds: number]>;
 export type TableRow = Row<'table', [uuid: string, engine: string, createStatement: string], []>;
-type MutationsRow = Row<'mutations', [], [unfinished: number]>;
+/** One for each that is unfinished. */
+type MutationRow = Row<'mutation', [], []>;
 /** `tbl` is empty for a policy on a whole database. */
 export type PolicyRow = Row<'policy', [filter: string, scope: string], [appliesToUser: number]>;
 /** The parts of one partition that have rows, or those that have none. `figures` is a JSON array, as `PART_FIGURES`. */
-export type PartsRow = Row<'parts', [partitionId: string, value: string, hash: string, figures: string], []>;
+export type PartsRow = Row<
+  'parts',
+  [partitionId: string, value: string, hash: string, figures: string, marks: string],
+  []
+>;
 
-export type FingerprintRow = ServerRow | TableRow | MutationsRow | PolicyRow | PartsRow;
+export type FingerprintRow = ServerRow | TableRow | MutationRow | PolicyRow | PartsRow;
 /** `places` has one for each cluster on the way. */
 export type ShardRow = FingerprintRow & { places: [shard: number, shards: number][] };
 
@@ -57,41 +62,61 @@ export const PART_FIGURES = {
   lastExpiryWhere: sql`toUInt32(maxArray(rows_where_ttl_info.max))`,
 };
 
+/** Every figure of a part follows from its name, its files and their time. The sums of groups add up, modulo 2^64. */
+export const PART_MARKS = sql`toString(sum(sipHash64(database, table, name, hash_of_all_files, modification_time)))`;
+
+export const CLOCKS = { now: sql`toUnixTimestamp64Milli(now64(3))`, start: sql`toUnixTimestamp(now()) - uptime()` };
+
+/** The columns of a `PolicyRow` after its kind. */
+export const POLICY = sql`database, table,
+  [ifNull(select_filter, ''), toString((is_restrictive, apply_to_all, apply_to_list, apply_to_except))],
+  [toFloat64(if(apply_to_all,
+    NOT hasAny(apply_to_except, arrayPushBack(enabledRoles(), currentUser()) AS grantees),
+    hasAny(apply_to_list, grantees)))]`;
+
 /**
- * Databases and names are matched apart, since only that is applied before parts are listed; so the answer may have
- * tables that were not asked for. Numbers go as Float64, which every server prints unquoted.
+ * The rows of each system table that concern `tables`. Databases and names are matched apart, since only that is
+ * applied before parts are listed; so there may be rows of tables that were not asked for.
  */
-export function fingerprintStatement(tables: readonly TableRef[], denied: readonly GuardedTable[]): Sql {
+export function systemRowsOf(tables: readonly TableRef[]): Record<GuardedTable | 'tables', Sql> {
   const inNamed = oneOf(tables.map(({ database }) => database))(sql`database`);
-  const readsCurrent = tables.some(({ database }) => database === '');
-  const inDatabases = readsCurrent ? sql`(${inNamed} OR database = currentDatabase())` : inNamed;
+  const inDatabases = readsCurrent(tables) ? sql`(${inNamed} OR database = currentDatabase())` : inNamed;
   const isNamed = oneOf(tables.map(({ name }) => name));
   const wanted = sql`${inDatabases} AND ${isNamed(sql`table`)}`;
+  return {
+    tables: sql`system.tables WHERE ${inDatabases} AND ${isNamed(sql`name`)}`,
+    parts: sql`system.parts WHERE active AND ${wanted}`,
+    mutations: sql`system.mutations WHERE ${wanted} AND NOT is_done`,
+    row_policies: sql`system.row_policies WHERE ${inDatabases} AND (${isNamed(sql`table`)} OR table = '')`,
+  };
+}
+
+function readsCurrent(tables: readonly TableRef[]): boolean {
+  return tables.some(({ database }) => database === '');
+}
+
+/** Numbers go as Float64, which every server prints unquoted. */
+export function fingerprintStatement(tables: readonly TableRef[], denied: readonly GuardedTable[]): Sql {
+  const from = systemRowsOf(tables);
   const guarded: Record<GuardedTable, Sql> = {
     parts: sql`
       SELECT 'parts', database, table,
         [partition_id, any(partition), hex(sum(sipHash64(hash_of_all_files))),
-          toJSONString((${joinSql(Object.values(PART_FIGURES))}))],
+          toJSONString((${joinSql(Object.values(PART_FIGURES))})), ${PART_MARKS}],
         []
-      FROM system.parts WHERE active AND ${wanted} GROUP BY database, table, partition_id, rows > 0`,
+      FROM ${from.parts} GROUP BY database, table, partition_id, rows > 0`,
     mutations: sql`
-      SELECT 'mutations', database, table, [], [toFloat64(count())]
-      FROM system.mutations WHERE ${wanted} AND NOT is_done GROUP BY database, table`,
+      SELECT 'mutation', database, table, [], [] FROM ${from.mutations}`,
     row_policies: sql`
-      WITH arrayPushBack(enabledRoles(), currentUser()) AS grantees
-      SELECT 'policy', database, table,
-        [ifNull(select_filter, ''), toString((is_restrictive, apply_to_all, apply_to_list, apply_to_except))],
-        [toFloat64(if(apply_to_all, NOT hasAny(apply_to_except, grantees), hasAny(apply_to_list, grantees)))]
-      FROM system.row_policies WHERE ${inDatabases} AND (${isNamed(sql`table`)} OR table = '')`,
+      SELECT 'policy', ${POLICY} FROM ${from.row_policies}`,
   };
   const branches = [
     sql`
-      SELECT 'server' AS kind, '' AS db, '' AS tbl, 
-        [timezone(), ${NODE}${readsCurrent ? sql`, currentDatabase()` : NO_SQL}] AS texts,
-        [toFloat64(toUnixTimestamp64Milli(now64(3))), toFloat64(toUnixTimestamp(now()) - uptime())] AS numbers`,
+      SELECT 'server' AS kind, '' AS db, '' AS tbl,
+        [timezone(), ${NODE}${readsCurrent(tables) ? sql`, currentDatabase()` : NO_SQL}] AS texts,
+        [toFloat64(${CLOCKS.now}), toFloat64(${CLOCKS.start})] AS numbers`,
     sql`
-      SELECT 'table', database, name, [toString(uuid), engine, create_table_query], []
-      FROM system.tables WHERE ${inDatabases} AND ${isNamed(sql`name`)}`,
+      SELECT 'table', database, name, [toString(uuid), engine, create_table_query], [] FROM ${from.tables}`,
     ...GUARDED_TABLES.filter((table) => !denied.includes(table)).map((table) => guarded[table]),
   ];
   return joinSql(branches, '\nUNION ALL');

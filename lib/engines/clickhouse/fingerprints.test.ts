@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { display } from '@/lib/sql/template';
 import { useClickHouse } from '@/testing/clickhouse';
-import type { PartitionedTable } from '../fingerprint';
+import type { LiveFingerprints, PartitionedTable } from '../fingerprint';
 import { readFingerprints } from './fingerprints';
 
 const READ = 'GRANT SELECT ON db.*';
@@ -94,6 +95,81 @@ describe('reading', () => {
     expect(await Promise.all([rowsSeen(), rowsSeen()])).toEqual([0, 0]);
     expect(await Promise.all(late)).toEqual([1, 1, 1]);
     expect(sent).toHaveBeenCalledTimes(2);
+  });
+});
+
+describe('tables that two reads found unchanged', () => {
+  /** What a read says, apart from the clocks. */
+  const timeless = ({ tables }: LiveFingerprints) =>
+    JSON.stringify([...tables], (name, value) => {
+      if (name === 'readAt' || name === 'serverStart') return undefined;
+      return value instanceof Map || value instanceof Set ? [...value].sort() : value;
+    });
+
+  async function settle(tables: ReturnType<typeof ref>[], user = 'app') {
+    const warehouse = clickhouse.warehouse(user);
+    await readFingerprints(warehouse, tables);
+    const before = await readFingerprints(warehouse, tables);
+    const sent = vi.spyOn(warehouse, 'rows');
+    const again = async () => {
+      sent.mockClear();
+      const live = await readFingerprints(warehouse, tables);
+      const kinds = sent.mock.calls.map(([statement]) =>
+        display(statement).includes('GROUP BY') ? 'full' : 'outline',
+      );
+      return { live, kinds };
+    };
+    return { before, again };
+  }
+
+  test.each(['app', 'partial', 'granted'])('cost %s an outline, and keep up with the clock', async (user) => {
+    const { before, again } = await settle(
+      ['events', 'days', ODD, 'plain', 'absent'].map((name) => ref(name)),
+      user,
+    );
+    const { live, kinds } = await again();
+    expect([kinds, live.state, timeless(live)]).toEqual([['outline'], before.state, timeless(before)]);
+    expect(live.readAt).toBeGreaterThan(before.readAt);
+    expect(live.tables.get('db.events')).toMatchObject({ readAt: live.readAt });
+  });
+
+  let made = 0;
+  test.each([
+    ['a mutation that has not begun', 'ALTER TABLE $t DELETE WHERE k = 1 SETTINGS mutations_sync = 0'],
+    ['a new default', 'ALTER TABLE $t MODIFY COLUMN v DEFAULT 7'],
+    ['a part that moves from one to the other', 'ALTER TABLE $t MOVE PARTITION 1 TO TABLE $t_twin'],
+    ['a part that returns under another name', 'ALTER TABLE $t DETACH PARTITION 1; ALTER TABLE $t ATTACH PARTITION 1'],
+    ['a dropped table', 'DROP TABLE $t_twin'],
+  ])('are read in full after %s', async (_, change) => {
+    const name = `settled${++made}`;
+    const run = (text: string) => clickhouse.run(...text.replaceAll('$t', `db.${name}`).split('; '));
+    await run(`CREATE TABLE $t (k UInt8, v UInt8) ENGINE = MergeTree PARTITION BY k ORDER BY k; SYSTEM STOP MERGES $t; \
+      CREATE TABLE $t_twin AS $t; INSERT INTO $t VALUES (1, 1)`);
+    const tables = [ref(name), ref(`${name}_twin`)];
+    const { before, again } = await settle(tables);
+    await run(change);
+    const { live, kinds } = await again();
+    expect(kinds).toEqual(['outline', 'full']);
+    expect(live.state).not.toBe(before.state);
+    expect(timeless(live)).not.toBe(timeless(before));
+  });
+
+  test('are asked once for each read while they keep changing', async () => {
+    await clickhouse.run('CREATE TABLE db.fed (k UInt8) ENGINE = MergeTree PARTITION BY k ORDER BY k');
+    const { again } = await settle([ref('fed')]);
+    const sent = [];
+    for (const k of [1, 2, null, null]) {
+      if (k) await clickhouse.run(`INSERT INTO db.fed VALUES (${k})`);
+      sent.push((await again()).kinds);
+    }
+    expect(sent).toEqual([['outline', 'full'], ['full'], ['full'], ['outline']]);
+  });
+
+  test('are read in full after a restart', async () => {
+    await expect.poll(async () => Number(await clickhouse.send('SELECT uptime()'))).toBeGreaterThan(3);
+    const { again } = await settle([ref(ODD)]);
+    await clickhouse.restart();
+    expect((await again()).kinds).toEqual(['outline', 'full']);
   });
 });
 

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { digest } from '@/lib/core/digest';
 import { isCodedError } from '@/lib/core/errors';
 import { shared } from '@/lib/core/shared';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
@@ -5,9 +7,9 @@ import { whyNotOn } from '../dialect-schema';
 import type { LiveFingerprints } from '../fingerprint';
 import type { Notice } from '../snapshot';
 import type { Warehouse } from '../warehouse';
-import { assembleFingerprints } from './fingerprint-rows';
+import { readNode, settledRead } from './fingerprint-memory';
 import { withShards } from './fingerprint-shards';
-import { fingerprintStatement, GUARDED_TABLES, type FingerprintRow, type GuardedTable } from './fingerprint-statement';
+import { fingerprintStatement, GUARDED_TABLES, type GuardedTable } from './fingerprint-statement';
 import { grantRemedy } from './log-access';
 
 const DENIAL_LIFE_MS = 60_000;
@@ -18,6 +20,7 @@ interface Read {
 }
 
 interface Reader {
+  id: string;
   /** The newest read of each set of tables. */
   reads: Map<string, Read>;
   denied: readonly GuardedTable[];
@@ -26,9 +29,30 @@ interface Reader {
 
 function readerOf(warehouse: Warehouse): Reader {
   const readers = shared('fingerprint-readers', () => new WeakMap<Warehouse, Reader>());
-  const reader = readers.get(warehouse) ?? { reads: new Map<string, Read>(), denied: [], deniedUntil: 0 };
+  const reader = readers.get(warehouse) ?? {
+    id: randomUUID(),
+    reads: new Map<string, Read>(),
+    denied: [],
+    deniedUntil: 0,
+  };
   readers.set(warehouse, reader);
   return reader;
+}
+
+function keyOf(warehouse: Warehouse, tables: readonly TableRef[]): string {
+  const names = new Set(tables.map(({ database, name }) => JSON.stringify([database, name])));
+  return digest([readerOf(warehouse).id, [...names].sort().join()]);
+}
+
+/**
+ * What the next read will probably give. Work that is begun on it counts only if that read has the same `state`. Null
+ * if the tables have just changed or have shards, and while a read is under way, which such work would only delay.
+ */
+export function presumeFingerprints(warehouse: Warehouse, tables: readonly TableRef[]): LiveFingerprints | null {
+  const key = keyOf(warehouse, tables);
+  const settled = readerOf(warehouse).reads.has(key) ? null : settledRead(key);
+  if (!settled || settled.rows.some((row) => row.kind === 'table' && row.texts[1] === 'Distributed')) return null;
+  return { ...settled.live, notices: [] };
 }
 
 /**
@@ -37,7 +61,7 @@ function readerOf(warehouse: Warehouse): Reader {
  */
 export function readFingerprints(warehouse: Warehouse, tables: readonly TableRef[]): Promise<LiveFingerprints> {
   const { reads } = readerOf(warehouse);
-  const key = [...new Set(tables.map(({ database, name }) => JSON.stringify([database, name])))].sort().join();
+  const key = keyOf(warehouse, tables);
   const newest = reads.get(key);
   if (newest && !newest.begun) return newest.result;
   const next: Read = {
@@ -45,7 +69,7 @@ export function readFingerprints(warehouse: Warehouse, tables: readonly TableRef
     result: Promise.allSettled([newest?.result])
       .then(() => {
         next.begun = true;
-        return read(warehouse, tables);
+        return read(warehouse, key, tables);
       })
       .finally(() => reads.get(key) === next && reads.delete(key)),
   };
@@ -53,7 +77,7 @@ export function readFingerprints(warehouse: Warehouse, tables: readonly TableRef
   return next.result;
 }
 
-async function read(warehouse: Warehouse, tables: readonly TableRef[]): Promise<LiveFingerprints> {
+async function read(warehouse: Warehouse, key: string, tables: readonly TableRef[]): Promise<LiveFingerprints> {
   const reason = whyNotOn(await warehouse.dialect(), 'fingerprints');
   if (reason !== null) {
     const opaque = tables.map((table) => [tableId(table), { kind: 'opaque', table, reason }] as const);
@@ -61,11 +85,9 @@ async function read(warehouse: Warehouse, tables: readonly TableRef[]): Promise<
   }
   const reader = readerOf(warehouse);
   const readWithout = async (denied: readonly GuardedTable[]): Promise<LiveFingerprints> => {
-    const rows = await warehouse.rows<FingerprintRow>(fingerprintStatement(tables, denied), { purpose: 'fingerprint' });
+    const { live, rows } = await readNode(warehouse, key, tables, denied);
     const notices = denied.map((table) => noticeOf(table, warehouse.username));
-    const live = { ...assembleFingerprints(tables, rows, denied), notices };
-    warehouse.noteNode?.(live.node);
-    return withShards(warehouse, live, rows, denied);
+    return withShards(warehouse, { ...live, notices }, rows, denied);
   };
   try {
     return await readWithout(Date.now() < reader.deniedUntil ? reader.denied : []);
