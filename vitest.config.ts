@@ -7,6 +7,7 @@ const ONLY_ON_POSTGRES = 'lib/**/*.postgres.test.ts';
 const ON_BOTH = [
   'lib/connections/connections.test.ts',
   'lib/monitor/history/history.test.ts',
+  'lib/rollups/routing-setup.test.ts',
   'lib/store/lease.test.ts',
   'lib/store/store.test.ts',
 ];

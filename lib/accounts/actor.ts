@@ -19,8 +19,12 @@ export interface Actor {
 
 export const SIGN_IN_HINT = 'Sign in at /sign-in, or send "Authorization: Bearer TOKEN".';
 
+export function canUseEveryConnection(actor: Actor): boolean {
+  return actor.kind !== 'guest';
+}
+
 export function canUseConnection(actor: Actor, connectionId: string): boolean {
-  return actor.kind !== 'guest' || connectionId === DEMO_CONNECTION;
+  return canUseEveryConnection(actor) || connectionId === DEMO_CONNECTION;
 }
 
 export function assertCanUseConnection(actor: Actor, connectionId: string): void {

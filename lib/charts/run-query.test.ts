@@ -162,6 +162,70 @@ describe('identical queries in flight', () => {
   });
 });
 
+describe('a rollup over tables that have settled', () => {
+  async function settled(changes = {}) {
+    const t = await counter();
+    await t.save(changes);
+    await t.rollup(total);
+    const ask = () => runQuery({ dataset: t.name, ...total }, { skipsCache: true });
+    for (let i = 0; i < 3; i++) await ask();
+    return { ...t, ask };
+  }
+
+  /** Lets no fingerprints be read until a chart has had its rows, and `between` has run. */
+  async function chartFirst(between?: () => Promise<unknown>) {
+    const warehouse = await warehouseOf({ id: 'main' });
+    const { query, rows } = warehouse;
+    let release!: () => void;
+    const released = new Promise<void>((resolve) => (release = resolve)).then(between);
+    vi.spyOn(warehouse, 'rows').mockImplementationOnce((...call) => released.then(() => rows(...call)));
+    const sent = vi.spyOn(warehouse, 'query').mockImplementation((...call) => query(...call).finally(release));
+    return () => sent.mock.calls.filter(([, { purpose }]) => purpose === 'chart').length;
+  }
+
+  it('is read while the fingerprints are, and only once', async () => {
+    const t = await settled();
+    const charts = await chartFirst();
+    const { rows, route } = await t.ask();
+    expect([rows, route.kind, charts()]).toEqual([[{ total: 3 }], 'rollup', 1]);
+  });
+
+  it('gives no rows that were read for other fingerprints', async () => {
+    const t = await settled();
+    await t.add(1, 10);
+    await chartFirst();
+    const { rows, route } = await t.ask();
+    expect([rows, route.kind]).toEqual([[{ total: 13 }], 'hybrid']);
+  });
+
+  it('is read again when other fingerprints lead to the same plan', async () => {
+    const t = await settled();
+    const table = `viewkeeper.${t.name}`;
+    await t.run(`CREATE TABLE $.empty AS ${table}`, `EXCHANGE TABLES ${table} AND $.empty`);
+    await chartFirst(() => t.run(`EXCHANGE TABLES ${table} AND $.empty`, "ALTER TABLE $.t COMMENT COLUMN v 'Sold'"));
+    const { rows, route } = await t.ask();
+    expect([rows, route.kind]).toEqual([[{ total: 3 }], 'rollup']);
+  });
+
+  it('says how old it is now, and stops answering when that is too old', async () => {
+    const t = await settled({ maxStalenessSeconds: 3600 });
+    await t.add(1, 10);
+    for (let i = 0; i < 3; i++) expect((await t.ask()).rows).toEqual([{ total: 3 }]);
+    const warehouse = await warehouseOf({ id: 'main' });
+    const { rows } = warehouse;
+    // The server's clock, which is the only number of 13 digits in an outline.
+    const later = (seconds: number) =>
+      vi.spyOn(warehouse, 'rows').mockImplementationOnce(async (...call) => {
+        const text = JSON.stringify(await rows(...call));
+        return JSON.parse(text.replace(/\b\d{13}\b/, (now) => String(Number(now) + seconds * 1000)));
+      });
+    later(1800);
+    expect((await t.ask()).route.stalenessSeconds).toBeGreaterThanOrEqual(1800);
+    later(7200);
+    expect((await t.ask()).rows).toEqual([{ total: 13 }]);
+  });
+});
+
 describe('the log', () => {
   it('records a routed query that failed, which the source answers, and a query that was refused', async () => {
     const t = await counter();

@@ -2,7 +2,8 @@ import { sumBy } from '@/lib/core/collections';
 import { querySchema, type QueryInput } from '@/lib/datasets/query-schema';
 import { resolveQuery } from '@/lib/datasets/resolve-query';
 import { answerQuery, type AnswerOptions, type Routed } from '@/lib/rollups/answer';
-import { observeDataset } from '@/lib/rollups/observe';
+import { HeadStart } from '@/lib/rollups/head-start';
+import { observeDataset, type Observed } from '@/lib/rollups/observe';
 import type { Answer, Route } from '@/lib/rollups/schema';
 import { calculate } from './calculations/calculate';
 import { planQuery, type QueryPlan } from './calculations/plan';
@@ -25,21 +26,24 @@ export async function runQuery(input: QueryInput, options: RunOptions = {}): Pro
   const query = querySchema.parse(input);
   const now = Date.now();
   const startedAt = performance.now();
+  const asked = { use: query.use, skipsCache, purpose: unlogged ? 'check' : 'chart', signal } as const;
+  const headStart = new HeadStart({ ...asked, now });
+  let plan: QueryPlan | undefined;
+  const planFor = ({ model }: Observed): QueryPlan =>
+    (plan = plan?.resolved.model === model ? plan : planQuery(model, query, now));
   try {
-    const observed = await observeDataset(query);
-    const answered = await answerPlan(planQuery(observed.model, query, now), {
-      observed,
-      use: query.use,
-      skipsCache,
-      purpose: unlogged ? 'check' : 'chart',
-      signal,
-    });
+    const observed = await observeDataset(query, (presumed) =>
+      headStart.begin(presumed, (found) => planFor(found).resolved),
+    );
+    const answered = await answerPlan(planFor(observed), { ...asked, observed, takeHeadStart: headStart.take });
     const answer = { ...answered, durationMs: performance.now() - startedAt };
     if (!unlogged) logQuery(query, { chart, dashboard }, now, answer);
     return answer;
   } catch (error) {
     if (!unlogged) logFailure(query, { chart, dashboard }, now, performance.now() - startedAt, error);
     throw error;
+  } finally {
+    headStart.abandon();
   }
 }
 

@@ -1,5 +1,5 @@
 import { connectClickHouse } from '@/lib/engines/clickhouse/client';
-import type { Warehouse } from '@/lib/engines/warehouse';
+import type { Endpoint, Warehouse } from '@/lib/engines/warehouse';
 import { byConnection } from './by-connection';
 import { storedEndpoint } from './connections';
 import type { Connection } from './schema';
@@ -10,7 +10,11 @@ const pool = (): Pool => byConnection('warehouses');
 
 /** The one client of a connection, so that its limit on concurrent queries holds across the process. */
 export async function warehouseOf({ id }: Pick<Connection, 'id'>): Promise<Warehouse> {
-  const endpoint = await storedEndpoint(id);
+  return warehouseAt(id, await storedEndpoint(id));
+}
+
+/** For a caller that knows the stored endpoint to be unchanged. */
+export function warehouseAt(id: string, endpoint: Endpoint): Warehouse {
   const key = JSON.stringify(endpoint);
   const pooled = pool().get(id);
   if (pooled?.key === key) return pooled.warehouse;

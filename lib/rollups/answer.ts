@@ -35,9 +35,11 @@ export interface AnswerOptions {
   purpose?: Purpose;
   now: number;
   signal?: AbortSignal;
+  /** Gives the outcome of a read that was begun earlier, if it is the one that the plan asks for. */
+  takeHeadStart?: (query: ResolvedQuery, plan: ReadPlan, observed: Observed) => Promise<Read | Reason | null>;
 }
 
-type Read = Rows & Pick<Route, 'cached' | 'sql'>;
+export type Read = Rows & Pick<Route, 'cached' | 'sql'>;
 
 const ATTEMPTS = 2;
 const RACED = reason('stale', 'The rollup was being refreshed while it was read, so the source answered.');
@@ -58,7 +60,8 @@ export async function answerQuery(query: ResolvedQuery, options: AnswerOptions):
     if (!plan) break;
     const { name } = plan.rollup;
     const rest = [...others.map((other) => outranked(other, plan)), ...rejected];
-    const outcome = await readRollup(query, plan, { ...options, observed });
+    const early = attempt === 1 ? await options.takeHeadStart?.(query, plan, observed) : null;
+    const outcome = early ?? (await readRollup(query, plan, { ...options, observed }));
     if ('rows' in outcome) {
       return routed(outcome, {
         kind: readsSource(plan) ? 'hybrid' : 'rollup',
@@ -112,7 +115,7 @@ async function readSource(full: ResolvedQuery, options: AnswerOptions): Promise<
 }
 
 /** The rows, or why they cannot be trusted. */
-async function readRollup(full: ResolvedQuery, plan: ReadPlan, options: AnswerOptions): Promise<Read | Reason> {
+export async function readRollup(full: ResolvedQuery, plan: ReadPlan, options: AnswerOptions): Promise<Read | Reason> {
   const { warehouse, sight } = options.observed;
   if (typeof sight === 'string') return failed(sight);
   const { purpose = 'chart' } = options;

@@ -1,9 +1,9 @@
 import { rangeConditions } from '@/lib/datasets/conditions';
 import type { ModelDimension } from '@/lib/datasets/model';
-import type { ResolvedQuery, RowFilter } from '@/lib/datasets/resolve-query';
+import type { ResolvedQuery, ResolvedTime, RowFilter } from '@/lib/datasets/resolve-query';
 import { implies } from './implication';
 import { obstaclesTo, type Layout, type StoredColumn } from './layout';
-import { bucketMismatch, splitRange, type Split } from './match-time';
+import { bucketMismatch, splitRange, type Split, type StoredTime } from './match-time';
 import type { Reason } from './schema';
 
 /** How a rollup's rows answer a query. */
@@ -18,9 +18,37 @@ export interface Cover {
 
 export type Match = { matches: true; cover: Cover } | { matches: false; reasons: Reason[] };
 
+/** How the query's time lies on buckets of one grain and zone. */
+interface TimeFit {
+  mismatch: Reason | null;
+  split: Split | null;
+}
+
 /** Compares definitions only. Whether the rollup is built and fresh is the router's question. */
 export function matchRollup(layout: Layout, query: ResolvedQuery, now: number): Match {
-  const fundamental = [...relationMismatch(layout, query), ...obstaclesTo(query)];
+  return matcherOf(query, now)(layout);
+}
+
+/** For many rollups: what depends on the query alone is worked out once. */
+export function matcherOf(query: ResolvedQuery, now: number): (layout: Layout) => Match {
+  const obstacles = obstaclesTo(query);
+  const fits = new Map<string, TimeFit>();
+  const fitOf = (stored: StoredTime, time: ResolvedTime): TimeFit => {
+    const key = `${stored.grain} ${stored.zone}`;
+    const fit = fits.get(key) ?? { mismatch: bucketMismatch(stored, time, now), split: splitRange(time.range, stored) };
+    fits.set(key, fit);
+    return fit;
+  };
+  return (layout) => match(layout, query, obstacles, fitOf);
+}
+
+function match(
+  layout: Layout,
+  query: ResolvedQuery,
+  obstacles: readonly Reason[],
+  fitOf: (stored: StoredTime, time: ResolvedTime) => TimeFit,
+): Match {
+  const fundamental = [...relationMismatch(layout, query), ...obstacles];
   if (fundamental.length > 0) return { matches: false, reasons: fundamental };
 
   const { time } = query;
@@ -62,10 +90,10 @@ export function matchRollup(layout: Layout, query: ResolvedQuery, now: number): 
   if (time && !holds(time.dimension)) {
     const field = time.dimension.field.name;
     if (layout.time?.key === time.dimension.key) {
-      const mismatch = bucketMismatch(layout.time, time, now);
-      split = splitRange(time.range, layout.time);
+      const fit = fitOf(layout.time, time);
+      split = fit.split;
       const message = `The time range holds no whole ${layout.time.grain} of the rollup. Widen the range, or give the rollup a finer grain.`;
-      if (mismatch ?? !split) reasons.push(mismatch ?? { code: 'range-within-bucket', field, message });
+      if (fit.mismatch ?? !split) reasons.push(fit.mismatch ?? { code: 'range-within-bucket', field, message });
     } else reasons.push(lacks('dimension-missing', field, `Make "${field}" the rollup's time field.`));
   }
   return reasons.length > 0 ? { matches: false, reasons } : { matches: true, cover: { dimensions, filters, split } };
@@ -90,8 +118,11 @@ function isBucketed({ time }: Layout, { model }: ResolvedQuery, field: string): 
 
 /** A date by day is the date itself. */
 function unchangedDimensions({ time, dimensions }: Layout, { model }: ResolvedQuery): StoredColumn[] {
-  const isDate = [...model.dimensions.values()].some(({ key, domain }) => key === time?.key && domain.kind === 'date');
-  return time?.grain === 'day' && isDate ? [...dimensions, time] : dimensions;
+  if (time?.grain !== 'day') return dimensions;
+  for (const { key, domain } of model.dimensions.values()) {
+    if (domain.kind === 'date' && key === time.key) return [...dimensions, time];
+  }
+  return dimensions;
 }
 
 function isApplied(layout: Layout, { dimension, condition }: RowFilter): boolean {
@@ -102,6 +133,7 @@ function isApplied(layout: Layout, { dimension, condition }: RowFilter): boolean
 
 /** A filtered rollup serves only the queries that leave out at least what it does. */
 function missingRows(layout: Layout, { filters, time }: ResolvedQuery): Reason[] {
+  if (layout.filters.length === 0) return [];
   const range = time ? rangeConditions(time.range, time.domain).map((condition) => ({ ...time, condition })) : [];
   const given = [...filters, ...range];
   return layout.filters

@@ -1,24 +1,22 @@
-import { warehouseOf } from '@/lib/connections/pool';
+import { warehouseAt } from '@/lib/connections/pool';
 import { digest } from '@/lib/core/digest';
 import { isCodedError } from '@/lib/core/errors';
 import { shared } from '@/lib/core/shared';
 import { fieldsNamed, recentGuard, refuseBlockedFields } from '@/lib/datasets/blocked-fields';
-import { loadModel } from '@/lib/datasets/datasets';
 import type { Model } from '@/lib/datasets/model';
 import type { Query } from '@/lib/datasets/query-schema';
 import { outdated, refitDataset, type Refitted } from '@/lib/datasets/refit';
 import { nodesOf } from '@/lib/datasets/relation';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { presumeFingerprints, readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
 import { isAsyncDialect } from '@/lib/engines/dialect-schema';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import { assertShardsAnswer } from '@/lib/engines/sharded-table';
 import type { Warehouse } from '@/lib/engines/warehouse';
-import { tablesOf, type ManagedView } from '@/lib/refresh/managed-views';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { readFootprint, type Footprint } from './footprint';
 import type { Sight } from './prune';
 import { observeForRewrite } from './rewrite/answer';
-import { rollupsOf, viewOf, type StoredRollup } from './stored';
+import { loadRoutingSetup, type RoutingSetup } from './routing-setup';
 
 /** A dataset and its rollups as a query finds them, from one read of fingerprints that began after the query did. */
 export interface Observed {
@@ -28,7 +26,7 @@ export interface Observed {
   warehouse: Warehouse;
   /** Or why the fingerprints could not be read. */
   sight: Sight | string;
-  rollups: { rollup: StoredRollup; view: ManagedView | null }[];
+  rollups: RoutingSetup['rollups'];
 }
 
 interface Fit extends Refitted {
@@ -38,6 +36,11 @@ interface Fit extends Refitted {
   /** By `performance.now()`. */
   shapeReadAt: number;
   expiresAt: number;
+}
+
+interface Seen {
+  fit: Fit;
+  live: LiveFingerprints;
 }
 
 /** A field may have failed for a passing reason. */
@@ -52,53 +55,66 @@ export function failureOf(error: unknown): string {
   throw error;
 }
 
-export async function observeDataset(query: Query): Promise<Observed> {
-  const saved = await loadModel(query.dataset);
-  const warehouse = await warehouseOf({ id: saved.connection });
+/** `onPresumed` may be called meanwhile with what will probably be found, from which no answer may be given. */
+export async function observeDataset(
+  query: Query,
+  onPresumed?: (presumed: Promise<Observed>) => void,
+): Promise<Observed> {
+  const setup = await loadRoutingSetup(query.dataset);
+  const { model: saved } = setup;
+  const warehouse = warehouseAt(saved.connection, setup.endpoint);
   if (isAsyncDialect(await warehouse.dialect())) return observeForRewrite(warehouse, saved, query);
-  const rollups = query.use === 'auto' ? await loadRollups(saved) : [];
-  const seen = await look(warehouse, saved, tablesOfRollups(rollups)).catch(failureOf);
-  const guard = await recentGuard(saved.connection, typeof seen === 'string' ? 0 : seen.shapeReadAt);
-  refuseBlockedFields(guard, saved, query);
-  if (typeof seen === 'string') return { model: saved, warehouse, rollups, sight: seen };
+  const { rollups, tables } = query.use === 'auto' ? setup : { rollups: [], tables: [] };
 
-  const { model, broken, footprint, live } = seen;
-  assertShardsAnswer(live, footprint.tables);
-  for (const field of fieldsNamed(query)) {
-    const problem = broken.get(field);
-    if (problem !== undefined) throw outdated(`"${field}" of dataset "${model.name}"`, problem);
-  }
-  return { model, warehouse, rollups, sight: { warehouse, footprint, live } };
+  const conclude = async (seen: Seen | string): Promise<Observed> => {
+    const redefinedAt = typeof seen === 'string' ? 0 : seen.fit.shapeReadAt;
+    if (setup.hasBlocks) refuseBlockedFields(await recentGuard(saved.connection, redefinedAt), saved, query);
+    if (typeof seen === 'string') return { model: saved, warehouse, rollups, sight: seen };
+
+    const { model, broken, footprint } = seen.fit;
+    assertShardsAnswer(seen.live, footprint.tables);
+    for (const field of fieldsNamed(query)) {
+      const problem = broken.get(field);
+      if (problem !== undefined) throw outdated(`"${field}" of dataset "${model.name}"`, problem);
+    }
+    return { model, warehouse, rollups, sight: { warehouse, footprint, live: seen.live } };
+  };
+  const presume = onPresumed && rollups.length > 0 ? (seen: Seen) => onPresumed(conclude(seen)) : undefined;
+  return conclude(await look(warehouse, saved, tables, presume).catch(failureOf));
 }
 
 /** After a refresh has raced a query. */
 export async function observeAgain(observed: Observed): Promise<Observed> {
   const { model, warehouse, sight } = observed;
   if (typeof sight === 'string') return observed;
-  const rollups = await loadRollups(model);
-  const tables = [...allOf(sight.footprint), ...tablesOfRollups(rollups)];
-  const live = await readFingerprints(warehouse, tables).catch(failureOf);
+  const { rollups, tables } = await loadRoutingSetup(model.name);
+  const live = await readFingerprints(warehouse, [...allOf(sight.footprint), ...tables]).catch(failureOf);
   return { ...observed, rollups, sight: typeof live === 'string' ? live : { ...sight, live } };
 }
 
-async function loadRollups({ name }: Model): Promise<Observed['rollups']> {
-  return Promise.all((await rollupsOf(name)).map(async (rollup) => ({ rollup, view: await viewOf(rollup) })));
-}
-
-function tablesOfRollups(rollups: Observed['rollups']): TableRef[] {
-  return rollups.flatMap(({ view }) => (view ? tablesOf(view) : []));
-}
-
-async function look(warehouse: Warehouse, saved: Model, more: TableRef[]): Promise<Fit & { live: LiveFingerprints }> {
-  const read = async (fitting: Promise<Fit>): Promise<Fit & { live: LiveFingerprints }> => {
+async function look(
+  warehouse: Warehouse,
+  saved: Model,
+  more: readonly TableRef[],
+  presume?: (seen: Seen) => void,
+): Promise<Seen> {
+  const read = async (fitting: Promise<Fit>, meanwhile?: typeof presume): Promise<Seen> => {
     const fit = await fitting;
-    return { ...fit, live: await readFingerprints(warehouse, [...allOf(fit.footprint), ...more]) };
+    const tables = [...allOf(fit.footprint), ...more];
+    const presumed = meanwhile && presumeFingerprints(warehouse, tables);
+    const reading = readFingerprints(warehouse, tables);
+    if (presumed && stillFits({ fit, live: presumed })) meanwhile({ fit, live: presumed });
+    return { fit, live: await reading };
   };
   const known = fits().get(saved) ?? refit(warehouse, saved);
-  const seen = await read(known);
-  if (seen.shape === shapeOf(seen.live, seen.footprint) && Date.now() < seen.expiresAt) return seen;
+  const seen = await read(known, presume);
+  if (stillFits(seen)) return seen;
   // Another query may have begun to refit it meanwhile, and its result is checked in turn.
   return fits().get(saved) === known ? read(refit(warehouse, saved)) : look(warehouse, saved, more);
+}
+
+function stillFits({ fit, live }: Seen): boolean {
+  return fit.shape === shapeOf(live, fit.footprint) && Date.now() < fit.expiresAt;
 }
 
 function refit(warehouse: Warehouse, saved: Model): Promise<Fit> {

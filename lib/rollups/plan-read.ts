@@ -6,6 +6,7 @@ import type { ResolvedQuery } from '@/lib/datasets/resolve-query';
 import type { LiveFingerprints, PartitionedTable } from '@/lib/engines/fingerprint';
 import type { ManagedView } from '@/lib/refresh/managed-views';
 import { tableId } from '@/lib/sql/table-ref';
+import type { Holding } from './holdings';
 import type { Cover } from './match';
 import type { Reason } from './schema';
 import type { StoredRollup } from './stored';
@@ -15,11 +16,12 @@ export interface Contender {
   rollup: StoredRollup;
   cover: Cover;
   view: ManagedView;
-  vouching: Vouching;
+  holding: Holding;
 }
 
 /** Which rows come from where. The rollup, the stale partitions and the cover's edges never overlap. */
-export interface ReadPlan extends Contender {
+export interface ReadPlan extends Omit<Contender, 'holding'> {
+  vouching: Vouching;
   /** The source partitions whose rows in the rollup must not be read. */
   excluded: string[];
   /** Those of them that the source has to answer for. */
@@ -33,7 +35,8 @@ export interface ReadPlan extends Contender {
 export type Readability = { readable: true; plan: ReadPlan } | { readable: false; reason: Reason };
 
 export function planRead(contender: Contender, query: ResolvedQuery, live: LiveFingerprints): Readability {
-  const { rollup, cover, view, vouching } = contender;
+  const { rollup, cover, view, holding } = contender;
+  const { vouching, fresh, others } = holding;
   const refuse = (code: Reason['code'], message: string): Readability => ({
     readable: false,
     reason: { code, field: null, message },
@@ -46,16 +49,17 @@ export function planRead(contender: Contender, query: ResolvedQuery, live: LiveF
     return refuse('source-differs', 'The source table was replaced, and its keys may differ. Save the rollup again.');
   }
 
-  const ageOf = ({ state, builtAt }: VouchedPartition): number =>
-    state === 'fresh' ? 0 : builtAt === null ? Infinity : Math.max(live.readAt - builtAt, 1) / 1000;
+  const ageOf = ({ builtAt }: VouchedPartition): number =>
+    builtAt === null ? Infinity : Math.max(live.readAt - builtAt, 1) / 1000;
   const isHeld = (partition: VouchedPartition): boolean => ageOf(partition) <= query.model.maxStalenessSeconds;
   const mayHoldRange = rangeTest(query, cover, sameTable, rollup.layout.alignment?.timeColumn ?? null);
-  const held = vouching.partitions.filter(isHeld);
-  const excluded = vouching.partitions.filter((partition) => !isHeld(partition));
+  const tolerated = others.filter(isHeld);
+  const excluded = others.filter((partition) => !isHeld(partition));
   const stale = excluded.filter(({ id, state }) => state !== 'dropped' && mayHoldRange(id));
   const expired = stale.filter(({ state }) => state === 'expired');
 
-  if (held.length === 0 || (stale.length > 0 && !held.some(({ id }) => mayHoldRange(id)))) {
+  const holdsRange = (): boolean => [fresh, tolerated].some((held) => held.some(({ id }) => mayHoldRange(id)));
+  if (fresh.length + tolerated.length === 0 || (stale.length > 0 && !holdsRange())) {
     const unknown = excluded.find(({ state }) => state === 'unknown');
     if (view.refreshedAt === null)
       return refuse('not-built', 'The rollup is not built yet. It answers once its build has run.');
@@ -76,11 +80,15 @@ export function planRead(contender: Contender, query: ResolvedQuery, live: LiveF
     );
   }
   const plan: ReadPlan = {
-    ...contender,
+    rollup,
+    cover,
+    view,
+    vouching,
     excluded: excluded.map(({ id }) => id),
     stale: stale.map(({ id }) => id),
-    rowsToRead: sumBy(held, ({ heldRows }) => heldRows) + sumBy(stale, ({ rowsNow }) => rowsNow ?? 0),
-    stalenessSeconds: Math.ceil(held.reduce((oldest, partition) => Math.max(oldest, ageOf(partition)), 0)),
+    rowsToRead:
+      holding.freshRows + sumBy(tolerated, ({ heldRows }) => heldRows) + sumBy(stale, ({ rowsNow }) => rowsNow ?? 0),
+    stalenessSeconds: Math.ceil(tolerated.reduce((oldest, partition) => Math.max(oldest, ageOf(partition)), 0)),
     reasons: [
       ...hybridReasons(query, cover, stale.length - expired.length, vouching.partitions.length),
       ...retentionReasons(expired.length, view),

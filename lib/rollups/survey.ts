@@ -2,12 +2,12 @@ import type { Model } from '@/lib/datasets/model';
 import { settingsOf, type JoinedNode } from '@/lib/datasets/relation';
 import type { ResolvedQuery } from '@/lib/datasets/resolve-query';
 import type { BuildSpec } from '@/lib/refresh/spec-schema';
-import { vouchFor } from '@/lib/refresh/vouching';
+import { knownHolding, workOutHolding } from './holdings';
 import { rowExpressions } from './layout';
-import { matchRollup } from './match';
+import { matcherOf, type Cover } from './match';
 import type { Observed } from './observe';
 import { byRank, planRead, type ReadPlan } from './plan-read';
-import { uniquenessOf } from './prune';
+import { uniquenessOf, type Sight, type Uniqueness } from './prune';
 import { isRepeatable } from './repeatable';
 import type { Candidate, Reason } from './schema';
 
@@ -35,51 +35,54 @@ export async function survey(
 ): Promise<Survey> {
   const plans: ReadPlan[] = [];
   const rejected: Candidate[] = [];
+  const { sight } = observed;
+  const { relation } = query.model;
+  const matchOf = matcherOf(query, now);
+  const obstacle = typeof sight === 'string' ? null : shiftingColumn(sight, query);
+  const uniquenesses = new Map<JoinedNode, Uniqueness>();
+
+  const judge = async ({ rollup, view }: Observed['rollups'][number], cover: Cover): Promise<ReadPlan | Reason> => {
+    if (view?.specDigest !== rollup.specDigest) {
+      return reason('not-built', 'The rollup was not saved completely. Save it again.');
+    }
+    if (typeof sight === 'string') {
+      return reason('freshness-unknown', `The state of its tables could not be read: ${sight}`);
+    }
+    if (obstacle) return obstacle;
+    if (readsViewsOtherwise(view.spec, query.model)) {
+      const message =
+        'The dataset gained or lost its LEFT joins, which changes what the joins inside its views give. Save the rollup again.';
+      return reason('join-differs', message);
+    }
+    for (const join of relation.joins.filter(({ key }) => !rollup.layout.nodes.includes(key))) {
+      const uniqueness = uniquenesses.get(join) ?? (await uniquenessOf(sight, relation, join, signal));
+      uniquenesses.set(join, uniqueness);
+      if (uniqueness !== 'unique') return missingJoin(join, uniqueness);
+    }
+    const holding = knownHolding(view, sight.live) ?? (await workOutHolding(view, sight.live));
+    const verdict = planRead({ rollup, cover, view, holding }, query, sight.live);
+    return verdict.readable ? verdict.plan : verdict.reason;
+  };
+
   for (const entry of observed.rollups) {
-    const verdict = await judge(entry, observed.sight, query, now, signal);
-    if (Array.isArray(verdict)) rejected.push({ rollup: entry.rollup.name, verdict: 'rejected', reasons: verdict });
-    else plans.push(verdict);
+    const { name, layout, routed } = entry.rollup;
+    const match = matchOf(layout);
+    const reasons = [...(routed ? [] : [ROUTING_STOPPED]), ...(match.matches ? [] : match.reasons)];
+    const verdict = routed && match.matches ? await judge(entry, match.cover) : null;
+    if (verdict && 'rollup' in verdict) plans.push(verdict);
+    else rejected.push({ rollup: name, verdict: 'rejected', reasons: verdict ? [verdict] : reasons });
   }
   return { plans: plans.sort(byRank), rejected };
 }
 
-async function judge(
-  { rollup, view }: Observed['rollups'][number],
-  sight: Observed['sight'],
-  query: ResolvedQuery,
-  now: number,
-  signal?: AbortSignal,
-): Promise<ReadPlan | Reason[]> {
-  const match = matchRollup(rollup.layout, query, now);
-  if (!rollup.routed) return [ROUTING_STOPPED, ...(match.matches ? [] : match.reasons)];
-  if (!match.matches) return match.reasons;
-  if (view?.specDigest !== rollup.specDigest) {
-    return [reason('not-built', 'The rollup was not saved completely. Save it again.')];
-  }
-  if (typeof sight === 'string') {
-    return [reason('freshness-unknown', `The state of its tables could not be read: ${sight}`)];
-  }
-  // Saving refuses such a column, but it can be altered afterwards.
-  const { userFunctions, computed } = sight.footprint.hazards;
+/** Saving refuses such a column, but it can be altered afterwards. */
+function shiftingColumn({ footprint }: Sight, query: ResolvedQuery): Reason | null {
+  const { userFunctions, computed } = footprint.hazards;
   const aliases = { userFunctions, computed: computed.filter(({ column }) => column.isAlias) };
-  if (!isRepeatable(aliases, rowExpressions(query))) {
-    const message =
-      'The chart reads an ALIAS column or a function that can change while the data does not, so no rollup can store it.';
-    return [reason('not-deterministic', message)];
-  }
-  if (readsViewsOtherwise(view.spec, query.model)) {
-    const message =
-      'The dataset gained or lost its LEFT joins, which changes what the joins inside its views give. Save the rollup again.';
-    return [reason('join-differs', message)];
-  }
-  const { relation } = query.model;
-  for (const join of relation.joins.filter(({ key }) => !rollup.layout.nodes.includes(key))) {
-    const uniqueness = await uniquenessOf(sight, relation, join, signal);
-    if (uniqueness !== 'unique') return [missingJoin(join, uniqueness)];
-  }
-  const vouching = await vouchFor(view, sight.live);
-  const verdict = planRead({ rollup, cover: match.cover, view, vouching }, query, sight.live);
-  return verdict.readable ? verdict.plan : [verdict.reason];
+  if (isRepeatable(aliases, rowExpressions(query))) return null;
+  const message =
+    'The chart reads an ALIAS column or a function that can change while the data does not, so no rollup can store it.';
+  return reason('not-deterministic', message);
 }
 
 /** `join_use_nulls` reaches into plain views. */

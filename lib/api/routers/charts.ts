@@ -1,3 +1,4 @@
+import { canUseEveryConnection } from '@/lib/accounts/actor';
 import { auditEdit } from '@/lib/audit/trail';
 import { connectionsOfCharts, deleteChart, getChart, listCharts, saveChart } from '@/lib/charts/charts';
 import { compareWithSource } from '@/lib/charts/compare';
@@ -43,7 +44,8 @@ export const chartsRouter = {
   }),
 
   query: api.charts.query.handler(async ({ input: { chart, dashboard, cache, ...query }, context, signal }) => {
-    await assertCanReach(context.actor, connectionsOfDataset(query.dataset));
+    // The busiest route, so the store is asked only where the answer can matter.
+    if (!canUseEveryConnection(context.actor)) await assertCanReach(context.actor, connectionsOfDataset(query.dataset));
     return runQuery(query, { chart, dashboard, skipsCache: cache === false, signal });
   }),
 

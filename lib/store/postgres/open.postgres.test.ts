@@ -12,7 +12,7 @@ import { POSTGRES_PASSWORD } from '@/testing/postgres-server';
 import { selfSigned } from '@/testing/tls';
 import { closeStore, openStore } from '../open';
 import { isStoreDown } from '../outage';
-import { store } from '../store';
+import { store, storeTable } from '../store';
 import { parsePostgresUrl } from './address';
 import { openPostgres } from './open';
 
@@ -110,6 +110,7 @@ describe('setting up', () => {
     await database.rows(`CREATE SCHEMA own AUTHORIZATION ${username}`);
     await open(url);
     expect(await store().lease.create(lease('mine'))).toMatchObject({ name: 'mine' });
+    expect(await store().$queryRawUnsafe(`SELECT name FROM ${storeTable('Lease')}`)).toEqual([{ name: 'mine' }]);
   });
 
   test.each<[string, () => Partial<URL> | Promise<Partial<URL>>, RegExp]>([
