@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { startEmbedded, type EmbeddedOptions, type EmbeddedServer } from '@/lib/embedded/start';
@@ -8,6 +9,8 @@ import type { Warehouse } from '@/lib/engines/warehouse';
 export const PASSWORD = 'test-password';
 
 export type ClickHouseOptions = Partial<Omit<EmbeddedOptions, 'dir' | 'users'>> & {
+  /** A tar.gz of files to start with, from another server's `dataDir`. */
+  archive?: string;
   /** Beside the unrestricted user `app`. All have the same password. */
   users?: Record<string, { grants?: string[]; settings?: Record<string, string | number> }>;
 };
@@ -31,6 +34,7 @@ export function testClickHouse(options: ClickHouseOptions = {}) {
   const warehouses: Warehouse[] = [];
   let dir: string;
   let server: EmbeddedServer;
+  const dataDir = () => path.join(dir, 'data');
 
   async function send(statement: string, parameters: Record<string, string> = {}) {
     const response = await fetch(`${server.url}/?${new URLSearchParams({ wait_end_of_query: '1', ...parameters })}`, {
@@ -46,6 +50,10 @@ export function testClickHouse(options: ClickHouseOptions = {}) {
   return {
     async start() {
       dir = mkdtempSync(path.join(tmpdir(), 'viewkeeper-clickhouse-'));
+      if (options.archive) {
+        mkdirSync(dataDir());
+        execFileSync('tar', ['-xzf', options.archive, '-C', dataDir()]);
+      }
       server = await startEmbedded({ ...options, dir, users });
     },
     async dispose() {
@@ -68,6 +76,7 @@ export function testClickHouse(options: ClickHouseOptions = {}) {
       warehouses.push(warehouse);
       return warehouse;
     },
+    dataDir,
     stop: () => server.stop(),
     signal: (name: NodeJS.Signals) => process.kill(server.pid ?? NaN, name),
     /** Same port and data. The system logs start empty. */
