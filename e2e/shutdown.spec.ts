@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { createClient } from '@libsql/client';
@@ -44,6 +45,8 @@ test('a signal lets requests finish, keeps what was buffered and hands over; a s
       expect(await json(answer)).toMatchObject({ rows: [{ sold: 7 }] });
       expect(answer.headers.connection).toBe('close');
       expect(await status).toBe(0);
+      // The file is whole without its log.
+      rmSync(`${storeFileIn(server.dataDir)}-wal`, { force: true });
       expect(await stored(server, 'SELECT status FROM LoggedQuery')).toEqual(['answered']);
     });
 

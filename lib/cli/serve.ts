@@ -16,7 +16,7 @@ import { markInUse, type Release } from '@/lib/store/in-use';
 import { surrenderLeases } from '@/lib/store/lease';
 import { closeStore, openStore } from '@/lib/store/open';
 import { announce } from '@/lib/store/presence';
-import { storeSlot } from '@/lib/store/store';
+import { store, storeProvider, storeSlot } from '@/lib/store/store';
 import { runWorker } from '@/lib/worker/worker';
 import { withApi } from './api-listener';
 import { readEnvironment } from './environment';
@@ -72,7 +72,10 @@ async function handOver(isStoreIdle: boolean): Promise<void> {
   await flushQueryLog().catch((error: unknown) => log().warn({ err: error }, 'The last chart queries were not logged'));
   // What a request began, such as a refresh that it waits for, is no job of the worker's.
   await surrenderLeases();
-  if (isStoreIdle) await closeStore();
+  if (!isStoreIdle) return;
+  // Otherwise the latest writes stay in the log, and a copy of the file alone would lack them.
+  if (storeProvider() === 'sqlite') await store().$queryRaw`PRAGMA wal_checkpoint(PASSIVE)`;
+  await closeStore();
 }
 
 async function start(options: ServeOptions, running: Running, working: AbortSignal): Promise<void> {
