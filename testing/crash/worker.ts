@@ -65,7 +65,7 @@ export function startWorker(stop?: Stop, work: () => Promise<unknown> = workOffQ
   const { open } = storeSlot();
   const state = new Map<string, unknown>([
     ['store', { open: open && { ...open, client: gatedStore(open.client, gate) } }],
-    ['warehouses', pool],
+    ['by-connection', new Map([['warehouses', pool]])],
   ]);
   const done = ownState.run(state, work).finally(() => pool.close());
   return {
