@@ -14,6 +14,8 @@ interface Options {
   only?: string[];
   dir?: string;
   json?: string;
+  minutes: number;
+  views: number;
 }
 
 interface Outcome {
@@ -34,6 +36,11 @@ function parseRows(text: string): number {
   const rows = Number(text);
   if (Number.isSafeInteger(rows) && rows >= LEAST_ROWS) return rows;
   throw new InvalidArgumentError(`It is a whole number from ${LEAST_ROWS}, such as 10000000 or 1e7.`);
+}
+
+function parseCount(text: string): number {
+  if (/^[1-9]\d{0,4}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It is a whole number from 1 to 99999.');
 }
 
 function parseSuites(text: string): string[] {
@@ -71,6 +78,8 @@ const options = new Command('npm run bench --')
   .option('--only <suites>', `some of ${SUITES.join(', ')}, separated by commas`, parseSuites)
   .option('--dir <dir>', 'keep the generated data here, and use it again')
   .option('--json <file>', 'also write the results, with every timing, to this file')
+  .option('--minutes <count>', 'of the soak', parseCount, 10)
+  .option('--views <count>', 'of the soak', parseCount, 1000)
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : FAILED))
   .parse()
   .opts<Options>();
@@ -83,7 +92,7 @@ if (options.json !== undefined) mkdirSync(path.dirname(options.json), { recursiv
 const outcomes: Outcome[] = [];
 for (const name of options.only ?? SUITES) {
   const { suite } = (await import(`./suites/${name}.ts`)) as { suite: Suite };
-  if (options.only ?? !suite.isOptIn) outcomes.push(await runSuite(suite, new Bench(name, options.rows, dir)));
+  if (options.only ?? !suite.isOptIn) outcomes.push(await runSuite(suite, new Bench(name, options.rows, dir, options)));
 }
 
 const results = outcomes.flatMap((outcome) => outcome.results);

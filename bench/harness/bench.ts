@@ -30,6 +30,7 @@ export class Bench {
     /** Of the events. */
     readonly rows: number,
     private readonly dir: string,
+    readonly soak: { minutes: number; views: number },
   ) {}
 
   log(message: string): void {

@@ -48,7 +48,7 @@ export async function storedPushes(connectionId: string): Promise<Map<string, La
   );
 }
 
-function saveBuckets(connectionId: string, plan: HarvestPlan, logged: readonly LoggedPushes[]): Promise<void> {
+export function saveBuckets(connectionId: string, plan: HarvestPlan, logged: readonly LoggedPushes[]): Promise<void> {
   const runs = logged.map((pushes): NewRun => ({
     id: runId(connectionId, tableId(pushes.view), `inserts at ${pushes.startAt}`),
     connectionId,

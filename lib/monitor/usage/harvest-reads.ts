@@ -86,7 +86,7 @@ async function countReads(
   return quietNotice(plan, snapshot.now) ?? skippedNotice(logged, limits.maxShapes);
 }
 
-function saveBuckets(connectionId: string, plan: HarvestPlan, buckets: Bucket[], ids: string[]): Promise<void> {
+export function saveBuckets(connectionId: string, plan: HarvestPlan, buckets: Bucket[], ids: string[]): Promise<void> {
   const rows = buckets.map((bucket) => ({ ...bucket, connectionId, startAt: new Date(bucket.startAt) }));
   const byView = groupBy(rows, ({ viewId }) => viewId);
   const OR = plan.windows.map(({ from, to }) => ({ startAt: during(from, to) }));
