@@ -6,7 +6,9 @@ import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useConnection, writeDenial } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
+import { labelOf } from '@/components/charts/edit/filters';
 import { configuratorHref } from '@/components/charts/hrefs';
+import { useDatasets } from '@/components/charts/saved';
 import { formatBytes, formatCompact, formatCount, formatMs, formatShare } from '@/components/format/numbers';
 import { describePolicy } from '@/components/schedule/describe-policy';
 import { Badge } from '@/components/ui/badge';
@@ -19,6 +21,7 @@ import { Notice } from '@/components/ui/states';
 import type { RollupProposal, StatedProposal } from '@/lib/advisor/schema';
 import { contract } from '@/lib/api/contract/contract';
 import { unique } from '@/lib/core/collections';
+import type { SavedDataset } from '@/lib/datasets/schema';
 import { DismissButton, DropButton } from './controls';
 import { EvidenceTable } from './evidence-table';
 import { formatSigned } from './format-signed';
@@ -26,11 +29,18 @@ import { formatSigned } from './format-signed';
 const VERBS = { build: 'Build', extend: 'Extend', merge: 'Merge into' };
 const OUTDATED = 'A rollup of this name was saved or deleted after the advice. Run the advisor again.';
 
-function describe({ dataset, rollup: { time, dimensions, measures }, added, absorbs, kind }: RollupProposal): string {
-  const groups = [...(time ? [time.grain] : []), ...dimensions];
+function describe(proposal: RollupProposal, dataset: SavedDataset | undefined): string {
+  const {
+    rollup: { time, dimensions, measures },
+    added,
+    absorbs,
+    kind,
+  } = proposal;
+  const labels = (names: string[]): string => names.map((name) => labelOf(name, dataset?.fields ?? [])).join(', ');
+  const groups = [...(time ? [time.grain] : []), ...(dimensions.length > 0 ? [labels(dimensions)] : [])];
   return [
-    `${dataset}${groups.length > 0 ? ` by ${groups.join(', ')}` : ''}: ${measures.join(', ')}.`,
-    added.length > 0 && `It gains ${added.join(', ')}.`,
+    `${dataset?.title ?? proposal.dataset}${groups.length > 0 ? ` by ${groups.join(', ')}` : ''}: ${labels(measures)}.`,
+    added.length > 0 && `It gains ${labels(added)}.`,
     kind === 'merge' && absorbs.length > 0 && `It replaces ${absorbs.map(({ name }) => name).join(', ')}.`,
   ]
     .filter(Boolean)
@@ -42,7 +52,9 @@ export function RollupCard({ proposal }: { proposal: Extract<StatedProposal, Rol
   const connection = useConnection();
   const queryClient = useQueryClient();
   const denial = useRoleDenial(contract.rollups.save) ?? writeDenial(connection);
+  const previewDenial = useRoleDenial(contract.rollups.preview);
   const accept = useMutation(api.rollups.save.mutationOptions({ onSettled: () => queryClient.invalidateQueries() }));
+  const dataset = useDatasets().data?.find((each) => each.name === proposal.dataset);
   const isNew = kind === 'build';
   const isForTools = Math.abs(estimate.savedMsPerDay) < 1 && estimate.savedElsewhereMsPerDay >= 1;
   const charts = unique(evidence.flatMap((each) => each.charts));
@@ -66,7 +78,7 @@ export function RollupCard({ proposal }: { proposal: Extract<StatedProposal, Rol
         <>
           <ButtonLink
             size="sm"
-            disabledReason={outdated}
+            disabledReason={previewDenial ?? outdated}
             href={configuratorHref({ ...opened, draft: rollup, ...(isNew ? { name } : { rollup: name }) })}
           >
             Open in Configurator
@@ -85,7 +97,7 @@ export function RollupCard({ proposal }: { proposal: Extract<StatedProposal, Rol
     </div>
   );
   return (
-    <Card title={`${VERBS[kind]} ${name}`} description={describe(proposal)} actions={actions}>
+    <Card title={`${VERBS[kind]} ${name}`} description={describe(proposal, dataset)} actions={actions}>
       <div className="flex flex-col gap-3">
         <div className="grid grid-cols-2 gap-3 md:grid-cols-4">
           <Stat

@@ -9,6 +9,7 @@ import { api, client, LIVE_MS } from '@/components/api/client';
 import { useRoleDenial } from '@/components/api/session';
 import { formatMs, formatNumber, formatShare } from '@/components/format/numbers';
 import { ChartTrouble } from '@/components/impact/trouble-notices';
+import { isMissing, MissingPage } from '@/components/shell/missing-page';
 import { ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { ConfirmDelete } from '@/components/ui/confirm-delete';
@@ -20,7 +21,7 @@ import type { SavedDataset } from '@/lib/datasets/schema';
 import { AllLoaded } from './all-loaded';
 import { AnswerCard } from './answer-card';
 import { ExactNumbers } from './exact-numbers';
-import { dashboardHref, datasetHref, editChartHref } from './hrefs';
+import { ALL_DASHBOARDS, dashboardHref, datasetHref, editChartHref } from './hrefs';
 import { describeRange } from './prepare/time-range';
 import { RangePicker, RefreshButton, useRangeInUrl } from './range-picker';
 import { RouteDetails } from './route-details';
@@ -33,8 +34,10 @@ export function ChartPage({ name }: { name: string }): ReactNode {
   const chart = useQuery(
     api.charts.get.queryOptions({ input: { name }, refetchInterval: ({ state }) => state.data && LIVE_MS }),
   );
+  const queries = { chart, datasets: useDatasets(), dashboards: useDashboards() };
+  if (isMissing(chart)) return <MissingPage noun="chart" name={name} parent={ALL_DASHBOARDS} />;
   return (
-    <AllLoaded fresh queries={{ chart, datasets: useDatasets(), dashboards: useDashboards() }}>
+    <AllLoaded fresh queries={queries}>
       {({ chart, datasets, dashboards }) => {
         const dataset = datasets.find(({ name }) => name === chart.query.dataset);
         const homes = dashboards.filter(({ charts }) => charts.some((tile) => tile.chart === chart.name));
@@ -66,9 +69,7 @@ function Loaded({ chart, dataset, homes }: LoadedProps): ReactNode {
     <>
       <PageHeader
         title={chart.title}
-        parent={
-          home ? { label: home.title, href: dashboardHref(home.name) } : { label: 'Dashboards', href: '/dashboards' }
-        }
+        parent={home ? { label: home.title, href: dashboardHref(home.name) } : ALL_DASHBOARDS}
         description={
           <>
             {chart.description} From the dataset{' '}
@@ -117,7 +118,7 @@ function Loaded({ chart, dataset, homes }: LoadedProps): ReactNode {
       />
       <div className="grid items-start gap-4 lg:grid-cols-2">
         {data && <ExactNumbers answer={data} tableClassName="max-h-104" />}
-        <div className="flex min-w-0 flex-col gap-4 lg:col-start-2">
+        <div className="flex min-w-0 flex-col gap-4">
           {data && (
             <Card title="Route">
               <RouteDetails chart={{ ...chart, query }} answer={data} saved={chart} />

@@ -81,3 +81,5 @@ export function dashboardHref(name: string): string {
 export function datasetHref(name: string): string {
   return `/datasets/${encodeURIComponent(name)}`;
 }
+
+export const ALL_DASHBOARDS = { label: 'Dashboards', href: '/dashboards' };

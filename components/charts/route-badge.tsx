@@ -47,8 +47,15 @@ export function RouteButton({
       <RouteBadge kind={lookOf(route)}>
         {' '}
         <span className="font-normal tabular-nums">
-          {formatMs(durationMs)}
-          {route.stalenessSeconds > 0 && `, ${formatSeconds(route.stalenessSeconds)} old`}
+          {route.stalenessSeconds > 0 ? (
+            <>
+              {/* A narrow tile has room for one figure, and the age matters more. */}
+              <span className="@max-sm:hidden">{formatMs(durationMs)}, </span>
+              {formatSeconds(route.stalenessSeconds)} old
+            </>
+          ) : (
+            formatMs(durationMs)
+          )}
         </span>
         <ChevronDown aria-hidden className="size-3" />
       </RouteBadge>

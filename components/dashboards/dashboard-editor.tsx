@@ -11,10 +11,11 @@ import { AllLoaded } from '@/components/charts/all-loaded';
 import { ChartChooser } from '@/components/charts/chart-chooser';
 import { newTile } from '@/components/charts/edit/placement';
 import { freeName } from '@/components/charts/free-name';
-import { dashboardHref } from '@/components/charts/hrefs';
+import { ALL_DASHBOARDS, dashboardHref } from '@/components/charts/hrefs';
 import { RangePicker } from '@/components/charts/range-picker';
 import { useCharts, useDashboards, useDatasets, useReloadSaved } from '@/components/charts/saved';
 import { LossForecast, useForecast } from '@/components/impact/forecasts';
+import { MissingPage } from '@/components/shell/missing-page';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Field } from '@/components/ui/field';
@@ -42,8 +43,6 @@ interface EditorProps {
   charts: SavedChart[];
   datasets: SavedDataset[];
 }
-
-const ALL_DASHBOARDS = { label: 'Dashboards', href: '/dashboards' };
 
 /** Without a name, it makes a new dashboard. */
 export function DashboardEditorPage({ name }: { name?: string }): ReactNode {
@@ -87,16 +86,7 @@ function Editor({ name, dashboards, charts, datasets }: EditorProps): ReactNode 
   });
   useLeaveWarning(!save.isSuccess && isEdited);
 
-  if (name !== undefined && !base) {
-    return (
-      <>
-        <PageHeader title="Edit dashboard" parent={ALL_DASHBOARDS} />
-        <EmptyState icon={LayoutDashboard} title={`There is no dashboard "${name}"`} className="py-24">
-          It may have been deleted. Dashboards lists those that there are.
-        </EmptyState>
-      </>
-    );
-  }
+  if (name !== undefined && !base) return <MissingPage noun="dashboard" name={name} parent={ALL_DASHBOARDS} />;
 
   const parent = base ? { label: base.title, href: dashboardHref(base.name) } : ALL_DASHBOARDS;
   const blocker =

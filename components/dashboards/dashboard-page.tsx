@@ -8,13 +8,14 @@ import { api, client } from '@/components/api/client';
 import { useRoleDenial } from '@/components/api/session';
 import { AllLoaded } from '@/components/charts/all-loaded';
 import { ChartTile } from '@/components/charts/chart-tile';
-import { configuratorHref, dashboardHref, newChartHref } from '@/components/charts/hrefs';
+import { ALL_DASHBOARDS, configuratorHref, dashboardHref, newChartHref } from '@/components/charts/hrefs';
 import { describeRange } from '@/components/charts/prepare/time-range';
 import { RangePicker, RefreshButton, useRangeInUrl } from '@/components/charts/range-picker';
 import { useCharts, useDatasets } from '@/components/charts/saved';
 import { SharedFilters, useFiltersInUrl } from '@/components/charts/shared-filters';
 import { usePending } from '@/components/requests/queries';
 import { RequestButton, RequestedBadge } from '@/components/requests/request-button';
+import { isMissing, MissingPage } from '@/components/shell/missing-page';
 import { ButtonLink } from '@/components/ui/button';
 import { ConfirmDelete } from '@/components/ui/confirm-delete';
 import { PageHeader } from '@/components/ui/page-header';
@@ -26,8 +27,10 @@ import { heightClass, TILE_GRID, TileCell } from './tile-cell';
 
 export function DashboardPage({ name }: { name: string }): ReactNode {
   const dashboard = useQuery(api.dashboards.get.queryOptions({ input: { name } }));
+  const queries = { dashboard, charts: useCharts(), datasets: useDatasets() };
+  if (isMissing(dashboard)) return <MissingPage noun="dashboard" name={name} parent={ALL_DASHBOARDS} />;
   return (
-    <AllLoaded fresh queries={{ dashboard, charts: useCharts(), datasets: useDatasets() }}>
+    <AllLoaded fresh queries={queries}>
       {(loaded) => <Loaded {...loaded} />}
     </AllLoaded>
   );
@@ -66,7 +69,7 @@ function Loaded({
     <>
       <PageHeader
         title={dashboard.title}
-        parent={{ label: 'Dashboards', href: '/dashboards' }}
+        parent={ALL_DASHBOARDS}
         badges={<RequestedBadge request={request} />}
         description={dashboard.description}
         actions={

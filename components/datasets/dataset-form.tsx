@@ -132,7 +132,11 @@ export function DatasetForm({ start, fields, onReload, ...opened }: DatasetFormP
           <span role="status" className="flex gap-2">
             {!isNew && <RestrictionBadge dataset={name} />}
             {!isNew && isUnsaved && <Badge tone="info">Unsaved changes</Badge>}
-            {problemCount > 0 && <Badge tone="bad">{formatCount(problemCount, 'problem')}</Badge>}
+            {check.isUnchecked ? (
+              <Badge tone="warn">Not checked</Badge>
+            ) : (
+              problemCount > 0 && <Badge tone="bad">{formatCount(problemCount, 'problem')}</Badge>
+            )}
             {check.isChecking && <Badge>Checking</Badge>}
           </span>
         }

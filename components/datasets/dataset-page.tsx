@@ -4,6 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { AllLoaded } from '@/components/charts/all-loaded';
+import { isMissing, MissingPage } from '@/components/shell/missing-page';
 import { DatasetForm } from './dataset-form';
 
 export function DatasetPage({ name }: { name: string }): ReactNode {
@@ -13,6 +14,8 @@ export function DatasetPage({ name }: { name: string }): ReactNode {
     await saved.refetch();
     setReloads((count) => count + 1);
   }
+  if (isMissing(saved))
+    return <MissingPage noun="dataset" name={name} parent={{ label: 'Datasets', href: '/datasets' }} />;
   return (
     <AllLoaded fresh queries={{ saved }}>
       {({ saved }) => (

@@ -2,7 +2,7 @@
 
 import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { api } from '@/components/api/client';
+import { api, errorCodeOf } from '@/components/api/client';
 import { ON_DEMAND } from '@/components/api/on-demand';
 import type { Completion } from '@/components/ui/sql-editor';
 import { useDebounced } from '@/components/ui/use-debounced';
@@ -17,6 +17,8 @@ interface Checked extends DatasetCheck {
   /** How many fields are unfinished or have a problem. */
   faultyFields: number;
   isChecking: boolean;
+  /** The warehouse gave no verdict, which is no fault of the dataset. */
+  isUnchecked: boolean;
 }
 
 export function completionsOf(nodes: readonly { columns: NodeColumn[] }[]): Completion[] {
@@ -48,6 +50,7 @@ export function useCheck(draft: Draft, savedFields: Field[], mayCheck: boolean):
     verdicts,
     general: check.error ? [check.error.message] : problems.flatMap(({ field, message }) => (field ? [] : [message])),
     faultyFields: [...draft.dimensions, ...draft.measures].filter((field) => verdicts(field).problem).length,
+    isUnchecked: check.isError && errorCodeOf(check.error) !== 'BAD_REQUEST',
     isChecking: check.isFetching,
   };
 }

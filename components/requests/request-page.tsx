@@ -7,6 +7,7 @@ import { api } from '@/components/api/client';
 import { useRoleDenial } from '@/components/api/session';
 import { chartHref, dashboardHref } from '@/components/charts/hrefs';
 import { RelativeTime } from '@/components/format/relative-time';
+import { isMissing, MissingPage } from '@/components/shell/missing-page';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Dialog } from '@/components/ui/dialog';
@@ -24,8 +25,12 @@ import { StatusBadge } from './status';
 import { TextDialog } from './text-dialog';
 import { Timeline } from './timeline';
 
+const ALL_REQUESTS = { label: 'Requests', href: REQUESTS_HREF };
+
 export function RequestPage({ id }: { id: number }): ReactNode {
-  return <QueryState query={useRequest(id)}>{(request) => <Loaded request={request} />}</QueryState>;
+  const query = useRequest(id);
+  if (isMissing(query)) return <MissingPage noun="request" name={`#${id}`} parent={ALL_REQUESTS} />;
+  return <QueryState query={query}>{(request) => <Loaded request={request} />}</QueryState>;
 }
 
 function Loaded({ request }: { request: RequestDetail }): ReactNode {
@@ -34,7 +39,7 @@ function Loaded({ request }: { request: RequestDetail }): ReactNode {
     <>
       <PageHeader
         title={title}
-        parent={{ label: 'Requests', href: REQUESTS_HREF }}
+        parent={ALL_REQUESTS}
         badges={<StatusBadge status={status} />}
         description={
           <span className="wrap-anywhere">

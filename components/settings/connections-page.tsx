@@ -66,7 +66,6 @@ export function ConnectionsPage(): ReactNode {
         )}
       </Card>
 
-      {connection && <ScheduleCard key={connection.id} connection={connection} />}
       {connection && (
         // The key checks again after a save.
         <div
@@ -77,6 +76,7 @@ export function ConnectionsPage(): ReactNode {
           <CostCard connection={connection.id} />
         </div>
       )}
+      {connection && <ScheduleCard key={connection.id} connection={connection} />}
       {!denial && (add !== null || edited) && (
         <ConnectionDialog connection={edited} onClose={() => void setParams(null)} />
       )}

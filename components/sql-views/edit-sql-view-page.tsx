@@ -1,7 +1,6 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import { SearchX } from 'lucide-react';
 import { parseAsBoolean, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { ClosedCard } from '@/components/accounts/closed-card';
@@ -10,10 +9,10 @@ import { useConnection } from '@/components/api/connection';
 import { ON_DEMAND } from '@/components/api/on-demand';
 import { useRoleDenial } from '@/components/api/session';
 import { QUEUE_POLL_MS } from '@/components/runs/run-queue';
-import { ButtonLink } from '@/components/ui/button';
+import { MissingPage } from '@/components/shell/missing-page';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
-import { EmptyState } from '@/components/ui/states';
+import { ALL_VIEWS } from '@/components/views/view-href';
 import { sqlViewsContract } from '@/lib/api/contract/sql-views';
 import { BuildProgress } from './build-progress';
 import { draftOf } from './draft';
@@ -36,20 +35,18 @@ export function EditSqlViewPage({ id }: { id: string }): ReactNode {
     const start = { version: query.data.version, draft: draftOf(query.data) };
     return <SqlViewForm key={id} name={id.slice(ownDatabase.length + 1)} start={start} />;
   }
+  if (errorCodeOf(query.error) === 'NOT_FOUND') {
+    return (
+      <MissingPage noun="SQL view" name={id} parent={ALL_VIEWS}>
+        It may have been dropped. A rollup is edited in the Configurator, and a native view in ClickHouse.
+      </MissingPage>
+    );
+  }
   return (
     <>
-      <PageHeader title={id} parent={{ label: 'Views', href: '/views' }} />
+      <PageHeader title={id} parent={ALL_VIEWS} />
       {denial ? (
         <ClosedCard action="edit a SQL view" reason={denial} />
-      ) : errorCodeOf(query.error) === 'NOT_FOUND' ? (
-        <EmptyState
-          icon={SearchX}
-          title="There is no SQL view with this name"
-          className="py-24"
-          action={<ButtonLink href="/views">See all views</ButtonLink>}
-        >
-          It may have been dropped. A rollup is edited in the Configurator, and a native view in ClickHouse.
-        </EmptyState>
       ) : (
         <QueryState query={query}>{(view) => <BuildProgress view={view} />}</QueryState>
       )}

@@ -23,3 +23,5 @@ export function viewHref(connection: string, id: string, tab?: ViewTab): string 
 export function actionHref(connection: string, id: string, action: Action): string {
   return `${viewHref(connection, id)}?action=${action}`;
 }
+
+export const ALL_VIEWS = { label: 'Views', href: '/views' };

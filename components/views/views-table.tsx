@@ -115,7 +115,7 @@ function columnsFor(unused: ReadonlySet<string>): Column<ViewRow, SortKey>[] {
       ),
     },
     { key: 'lastRun', header: 'Last run', className: 'w-23', cell: (view) => <LastRun view={view} /> },
-    { key: 'nextRun', header: 'Next run', className: 'w-24', cell: (view) => <NextRun view={view} /> },
+    { key: 'nextRun', header: 'Next run', className: 'w-28', cell: (view) => <NextRun view={view} /> },
     {
       key: 'size',
       header: 'Size',

@@ -1,6 +1,6 @@
 'use client';
 
-import { keepPreviousData, useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
+import { focusManager, keepPreviousData, useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
@@ -114,7 +114,7 @@ function useRun(target: { connection: string; id: string }, action: Action): Run
     return () => void (isOpen.current = false);
   }, []);
   const hasDropped = (answer?: ActionAnswer): boolean => action === 'drop' && answer?.status === 'succeeded';
-  return useMutation({
+  const run: Run = useMutation({
     mutationFn: ({ request, acknowledge }) => sendAction({ ...target, confirm: true }, request, acknowledge),
     // Whoever closed the dialog, or lost its page, still hears how it ended.
     onSuccess: (answer) => {
@@ -130,6 +130,14 @@ function useRun(target: { connection: string; id: string }, action: Action): Run
     // A dropped view's page is still there, and would ask for what is gone.
     onSettled: (answer) => void queryClient.invalidateQueries({ refetchType: hasDropped(answer) ? 'none' : 'active' }),
   });
+  // Polling stops while the page counts as unfocused. It would otherwise find the view gone before the drop has answered.
+  const isLeaving = (action === 'drop' && run.isPending) || hasDropped(run.data);
+  useEffect(() => {
+    if (!isLeaving) return;
+    focusManager.setFocused(false);
+    return () => focusManager.setFocused(undefined);
+  }, [isLeaving]);
+  return run;
 }
 
 function Plan({ action, plan }: { action: Action; plan: ActionAnswer }): ReactNode {

@@ -1,7 +1,6 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import { SearchX } from 'lucide-react';
 import dynamic from 'next/dynamic';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
@@ -17,12 +16,11 @@ import { ViewTrouble } from '@/components/impact/trouble-notices';
 import { PrefilterTab } from '@/components/prefilter/prefilter-tab';
 import { RunHistory } from '@/components/runs/run-history';
 import { ScanButton, ScanNotices } from '@/components/shell/scan-state';
+import { MissingPage } from '@/components/shell/missing-page';
 import { Badge } from '@/components/ui/badge';
-import { ButtonLink } from '@/components/ui/button';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
 import { SkeletonRows } from '@/components/ui/skeleton';
-import { EmptyState } from '@/components/ui/states';
 import { Tabs } from '@/components/ui/tabs';
 import { ViewUsage } from '@/components/usage/view-usage';
 import { VerifyButton } from '@/components/verify/verify-button';
@@ -32,7 +30,7 @@ import type { ViewDetail } from '@/lib/api/contract/views';
 import { ActionControls, RoutingNotice, StateBadges } from '../actions/view-actions';
 import { kindLook } from '../kinds';
 import { PartitionsTab } from '../partitions/partitions-tab';
-import { VIEW_TABS, type ViewTab } from '../view-href';
+import { ALL_VIEWS, VIEW_TABS, type ViewTab } from '../view-href';
 import { DefinitionTab } from './definition-tab';
 import { FreshnessTab } from './freshness-tab';
 import { TargetLagButton } from './target-lag-button';
@@ -57,14 +55,20 @@ const TABS: Record<ViewTab, { label: string; draw: (view: ViewDetail) => ReactNo
 export function ViewPage({ id }: { id: string }): ReactNode {
   const input = { connection: useConnection().id, id };
   const query = useQuery(api.views.get.queryOptions({ input, refetchInterval: LIVE_MS }));
-  const isGone = errorCodeOf(query.error) === 'NOT_FOUND';
-  const view = isGone ? undefined : query.data;
+  if (errorCodeOf(query.error) === 'NOT_FOUND') {
+    return (
+      <MissingPage noun="view" name={id} parent={ALL_VIEWS}>
+        It may have been dropped or renamed. A new one appears after the next scan.
+      </MissingPage>
+    );
+  }
+  const view = query.data;
 
   return (
     <VerifyingProvider key={`${input.connection} ${id}`} {...input}>
       <PageHeader
         title={id}
-        parent={{ label: 'Views', href: '/views' }}
+        parent={ALL_VIEWS}
         description={
           view && (
             <div className="flex flex-wrap items-center gap-x-2">
@@ -86,18 +90,7 @@ export function ViewPage({ id }: { id: string }): ReactNode {
         }
       />
       <ScanNotices />
-      {isGone ? (
-        <EmptyState
-          icon={SearchX}
-          title="There is no such view"
-          className="py-24"
-          action={<ButtonLink href="/views">See all views</ButtonLink>}
-        >
-          It may have been dropped or renamed. A new one appears after the next scan.
-        </EmptyState>
-      ) : (
-        <QueryState query={query}>{(loaded) => <Body view={loaded} />}</QueryState>
-      )}
+      <QueryState query={query}>{(loaded) => <Body view={loaded} />}</QueryState>
     </VerifyingProvider>
   );
 }
