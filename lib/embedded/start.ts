@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { CodedError } from '@/lib/core/errors';
 import { freePort } from '@/lib/core/free-port';
+import { MINUTE } from '@/lib/core/time';
 import { serverXml, SYSTEM_LOGS, usersXml, type EmbeddedUser, type SystemLog } from './config';
 
 export interface EmbeddedOptions {
@@ -31,7 +32,8 @@ export interface EmbeddedServer {
 
 // The build puts the launcher beside the bundle, so this holds for source and bundle alike.
 const LAUNCHER = fileURLToPath(new URL('./launcher.mjs', import.meta.url));
-const START_LIMIT_MS = 120_000;
+/** It answers only once every part is loaded, and 50,000 parts take half a minute of CPU time. */
+const START_LIMIT_MINUTES = 10;
 
 export async function startEmbedded(options: EmbeddedOptions): Promise<EmbeddedServer> {
   const port = options.port ?? (await freePort());
@@ -64,11 +66,13 @@ export async function startEmbedded(options: EmbeddedOptions): Promise<EmbeddedS
     },
   };
 
-  const deadline = Date.now() + START_LIMIT_MS;
+  const deadline = Date.now() + START_LIMIT_MINUTES * MINUTE;
   while (!(await answers(server.url))) {
-    if (child.exitCode !== null || child.signalCode !== null || Date.now() > deadline) {
+    const hasEnded = child.exitCode !== null || child.signalCode !== null;
+    if (hasEnded || Date.now() > deadline) {
       await server.stop();
-      throw new CodedError('UNAVAILABLE', explainFailedStart(errors));
+      const slow = `The embedded ClickHouse was still loading ${dataDir} after ${START_LIMIT_MINUTES} minutes, and was stopped.`;
+      throw new CodedError('UNAVAILABLE', hasEnded ? explainFailedStart(errors) : slow);
     }
     await sleep(50);
   }
