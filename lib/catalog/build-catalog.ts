@@ -118,14 +118,15 @@ function resolve({ trace, create, ...outline }: Outline, schema: Schema): Catalo
   };
   const use = create && columnFindings(outline, create, trace, schema);
   return {
-    ...outline,
+    // The spreads do not come first, where V8 would be many times slower to add to them.
     id: tableId(outline.ref),
+    ...outline,
     unreadable: trace.unreadable,
     target: outline.target && relation(outline.target),
     sources: trace.sources.map(({ ref, holder, ...source }) => {
       const window = use?.windows.find(({ table }) => tableId(table) === tableId(ref));
       const followsKey = window && source.via === null && lookUp(holder)?.partitionColumns.includes(window.column);
-      return { ...relation(ref, holder), ...source, windowSeconds: followsKey ? window.maxSeconds : null };
+      return { windowSeconds: followsKey ? window.maxSeconds : null, ...relation(ref, holder), ...source };
     }),
     partitionRule: use?.partitionRule ?? null,
     externals: trace.externals,

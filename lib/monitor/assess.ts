@@ -152,11 +152,22 @@ export function profileOf(
   { managed, snapshot }: Evidence,
   defaultTargetLagSeconds: number,
 ): Profile {
-  const { id, ref, uuid, kind, definition, ownsTarget, links, externals, append, upstream, downstream } = view;
+  const { id, ref, kind } = view;
   const ids = (relations: readonly { id: string }[]): string[] => relations.map((relation) => relation.id);
   return {
-    ...{ id, database: ref.database, name: ref.name, uuid, kind, definition, ownsTarget, append },
-    ...{ links, externals, upstream, downstream, defaultTargetLagSeconds },
+    id,
+    database: ref.database,
+    name: ref.name,
+    uuid: view.uuid,
+    kind,
+    definition: view.definition,
+    ownsTarget: view.ownsTarget,
+    append: view.append,
+    links: view.links,
+    externals: view.externals,
+    upstream: view.upstream,
+    downstream: view.downstream,
+    defaultTargetLagSeconds,
     target: view.target?.id ?? null,
     sources: view.sources.map(({ id, table, role, via, derived }) => ({
       id,
@@ -227,8 +238,13 @@ export function seenTables(
     const observation = observations.get(id);
     const known = before.tables.get(id)?.lastWriteAt ?? null;
     tables.set(id, {
-      ...{ database, name, missing, uuid: info?.uuid },
-      ...{ engine: info?.engine ?? null, rows: info?.rows ?? null, bytes: info?.bytes ?? null },
+      database,
+      name,
+      missing,
+      uuid: info?.uuid,
+      engine: info?.engine ?? null,
+      rows: info?.rows ?? null,
+      bytes: info?.bytes ?? null,
       lastWriteAt: observation ? lastWriteOf(observation, known) : known,
       read: observation ? 'last' : ((sources.has(id) ? lastReadOf(before, id) : null) ?? 'never'),
     });

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { chunk, groupBy } from '@/lib/core/collections';
+import { sameJson } from '@/lib/core/same-json';
 import type { Prisma } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
 import { targetOf } from './drift/targets';
@@ -72,7 +73,7 @@ export async function loadMemory(connectionId: string, readAt: number | null): P
  */
 export async function saveMemory(connectionId: string, before: StoredMemory, after: StoredMemory): Promise<void> {
   const rowsOf = ({ views, standings }: StoredMemory): Map<string, SeenView & { standing: Standing | undefined }> =>
-    new Map([...views].map(([id, view]) => [id, { ...view, standing: standings.get(id) }]));
+    new Map([...views].map(([id, view]) => [id, { standing: standings.get(id), ...view }]));
   for (const batch of differences(rowsOf(before), rowsOf(after))) {
     await store().$transaction([
       store().seenView.deleteMany({ where: { connectionId, viewId: { in: batch.map(([id]) => id) } } }),
@@ -126,11 +127,8 @@ async function savePartitions(
 
 /** In batches: the entries that are new or changed, and, without a value, those that are gone. */
 function differences<T>(before: ReadonlyMap<string, T>, after: ReadonlyMap<string, T>): [string, T | undefined][][] {
-  const differs = (id: string): boolean =>
-    before.get(id) !== after.get(id) && JSON.stringify(before.get(id)) !== JSON.stringify(after.get(id));
-  const ids = [...new Set([...before.keys(), ...after.keys()])].filter(differs);
-  return chunk(
-    ids.map((id) => [id, after.get(id)]),
-    BATCH,
-  );
+  const entries: [string, T | undefined][] = [];
+  for (const [id, value] of after) if (!sameJson(before.get(id), value)) entries.push([id, value]);
+  for (const id of before.keys()) if (!after.has(id)) entries.push([id, undefined]);
+  return chunk(entries, BATCH);
 }

@@ -1,4 +1,5 @@
 import { comparePartition } from '@/lib/catalog/compare-fingerprints';
+import { sameJson } from '@/lib/core/same-json';
 import type { Fingerprint, LivePartition } from '@/lib/engines/fingerprint';
 import { SECOND_END, type Change, type ChangeKind, type Moment } from './change';
 import { highestBlock, keptRows, loggedChanges, mutationsBetween, spanOf, type SourceHistory } from './source-history';
@@ -29,6 +30,11 @@ export function observe(
   const seen: Change[] = [];
   for (const id of new Set([...live.partitions.keys(), ...(before?.partitions.keys() ?? [])])) {
     const [was, now] = [before?.partitions.get(id), live.partitions.get(id)];
+    // A sweep gives the same fingerprint again for as long as its table does not change.
+    if (was && was.fingerprint === now?.fingerprint) {
+      partitions.set(id, was);
+      continue;
+    }
     if (was && now && isReissue(was.fingerprint, now.fingerprint)) {
       partitions.set(id, { fingerprint: now.fingerprint, span: spanOf(now), reissuedAt: live.readAt });
       continue;
@@ -37,11 +43,16 @@ export function observe(
     seen.push(...changes);
     // What an unfinished mutation did shows only against a fingerprint from before it.
     const keeps = was && now && (live.unfinishedMutations > 0 || isUnmoved(was.fingerprint, now.fingerprint));
-    if (keeps && changes.length === 0) partitions.set(id, was);
+    if (keeps && changes.length === 0) partitions.set(id, sharing(was, now));
     else if (now) partitions.set(id, { ...was, fingerprint: now.fingerprint, span: spanOf(now) });
   }
   const isNews = ({ partitionId, latest }: Change): boolean => latest > (partitions.get(partitionId)?.reissuedAt ?? 0);
   return { source, partitions, seen, logged: loggedChanges(source).filter(isNews) };
+}
+
+/** Equal fingerprints are held once, and the next scan need not compare them. */
+function sharing(was: SeenPartition, { fingerprint }: LivePartition): SeenPartition {
+  return sameJson(was.fingerprint, fingerprint) ? { ...was, fingerprint } : was;
 }
 
 /** The server's start wavers by a second from read to read, which must not make a scan store every partition again. */
