@@ -2,7 +2,7 @@ import { readCatalog, type Catalog } from '@/lib/catalog/read-catalog';
 import type { CatalogView } from '@/lib/catalog/view';
 import type { Vouching } from '@/lib/catalog/vouch';
 import { unique } from '@/lib/core/collections';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { sweepFingerprints } from '@/lib/engines/clickhouse/fingerprints';
 import { readMutations } from '@/lib/engines/clickhouse/mutations';
 import { readFailedPushes, readPartLog, type PartLogRequest } from '@/lib/engines/clickhouse/part-log';
 import { readExactStarts, readToleratedFailures } from '@/lib/engines/clickhouse/view-queries';
@@ -46,7 +46,7 @@ export function isFailing({ definedAt }: CatalogView, push: LastPush | undefined
   return failedAt >= definedAt && failedAt > (push?.lastSuccessAt ?? 0);
 }
 
-/** The number of queries does not depend on the number of views. */
+/** The number of queries does not depend on the number of views. Many new partitions are read in batches. */
 export async function readEvidence(input: SurveyInput): Promise<Evidence> {
   const { warehouse, memory } = input;
   const catalog = await readCatalog(
@@ -57,7 +57,7 @@ export async function readEvidence(input: SurveyInput): Promise<Evidence> {
   const { snapshot, views } = catalog;
   const sourceIds = unique(views.flatMap(followedSources).map(({ id }) => id));
   const sources = sourceIds.flatMap((id) => snapshot.tables.get(id) ?? []);
-  const live = await readFingerprints(warehouse, [...sources, ...input.managed.flatMap(({ tables }) => tables)]);
+  const live = await sweepFingerprints(warehouse, [...sources, ...input.managed.flatMap(({ tables }) => tables)]);
   const managed = new Map<string, ManagedInput & { vouching: Vouching }>();
   for (const view of input.managed)
     managed.set(tableId(view.definition.table), { ...view, vouching: await view.vouch(live) });

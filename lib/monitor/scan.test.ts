@@ -130,7 +130,7 @@ describe('with every log on', () => {
     }
     const few = await queriesOfFirstScan();
     for (let i = 0; i < 19; i++) {
-      await db.run(`CREATE TABLE $.t${i} AS $.t`, incremental(`v${i}`, `SELECT p FROM $.t${i}`));
+      await db.run(`CREATE TABLE $.t${i} CLONE AS $.t`, incremental(`v${i}`, `SELECT p FROM $.t${i}`));
     }
     const many = await queriesOfFirstScan();
     expect(await healths(db.connection)).toHaveLength(21);

@@ -6,7 +6,7 @@ import type { FingerprintRow, GuardedTable, PolicyRow, ServerRow } from './finge
 import { livePartitions, type TableFacts } from './fingerprint-partitions';
 import { foldsRows, isShiftingFilter, numbersBlocksInKeeper, traitsOf, whyOpaque } from './table-traits';
 
-const keyOf = (database: string, name: string): string => `${database}\0${name}`;
+export const keyOf = (database: string, name: string): string => `${database}\0${name}`;
 
 export function serverOf(rows: readonly FingerprintRow[]): ServerRow {
   const server = rows.find((row) => row.kind === 'server');

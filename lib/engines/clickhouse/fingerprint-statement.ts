@@ -1,7 +1,8 @@
 import { unique } from '@/lib/core/collections';
-import type { TableRef } from '@/lib/sql/table-ref';
+import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { identifier, joinSql, literal, NO_SQL, param, sql, type Sql } from '@/lib/sql/template';
 import { NODE } from './same-node';
+import { probablyOneOf } from './section';
 
 /** The system tables that need a grant. */
 export const GUARDED_TABLES = ['parts', 'mutations', 'row_policies'] as const;
@@ -28,6 +29,9 @@ export type PartsRow = Row<
   [partitionId: string, value: string, hash: string, figures: string, marks: string],
   []
 >;
+
+/** All the parts of one table. */
+export type MarksRow = Row<'marks', [marks: string], [parts: number]>;
 
 export type FingerprintRow = ServerRow | TableRow | MutationRow | PolicyRow | PartsRow;
 /** `places` has one for each cluster on the way. */
@@ -95,16 +99,38 @@ function readsCurrent(tables: readonly TableRef[]): boolean {
   return tables.some(({ database }) => database === '');
 }
 
-/** Numbers go as Float64, which every server prints unquoted. */
 export function fingerprintStatement(tables: readonly TableRef[], denied: readonly GuardedTable[]): Sql {
-  const from = systemRowsOf(tables);
-  const guarded: Record<GuardedTable, Sql> = {
-    parts: sql`
+  return statementOf(tables, denied, partitionsIn);
+}
+
+/** The same with the partitions of `inFull` alone, and a `MarksRow` for each of the other tables that has parts. */
+export function sweepStatement(
+  tables: readonly TableRef[],
+  inFull: readonly TableRef[],
+  denied: readonly GuardedTable[],
+): Sql {
+  if (inFull.length === tables.length) return fingerprintStatement(tables, denied);
+  const isWanted = probablyOneOf(sql`concat(database, '.', table)`, inFull.map(tableId));
+  const listing = inFull.length === 0 ? [] : [partitionsIn(sql`${systemRowsOf(inFull).parts} AND ${isWanted}`)];
+  const marksIn = (parts: Sql): Sql => sql`
+      SELECT 'marks', database, table, [${PART_MARKS}], [toFloat64(count())] FROM ${parts} GROUP BY database, table`;
+  return statementOf(tables, denied, (parts) => joinSql([marksIn(parts), ...listing], '\nUNION ALL'));
+}
+
+function partitionsIn(parts: Sql): Sql {
+  return sql`
       SELECT 'parts', database, table,
         [partition_id, any(partition), hex(sum(sipHash64(hash_of_all_files))),
           toJSONString((${joinSql(Object.values(PART_FIGURES))})), ${PART_MARKS}],
         []
-      FROM ${from.parts} GROUP BY database, table, partition_id, rows > 0`,
+      FROM ${parts} GROUP BY database, table, partition_id, rows > 0`;
+}
+
+/** Numbers go as Float64, which every server prints unquoted. */
+function statementOf(tables: readonly TableRef[], denied: readonly GuardedTable[], ofParts: (parts: Sql) => Sql): Sql {
+  const from = systemRowsOf(tables);
+  const guarded: Record<GuardedTable, Sql> = {
+    parts: ofParts(from.parts),
     mutations: sql`
       SELECT 'mutation', database, table, [], [] FROM ${from.mutations}`,
     row_policies: sql`

@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { display } from '@/lib/sql/template';
 import { useClickHouse } from '@/testing/clickhouse';
 import type { LiveFingerprints, PartitionedTable } from '../fingerprint';
+import { sweepNode } from './fingerprint-sweep';
 import { readFingerprints } from './fingerprints';
 
 const READ = 'GRANT SELECT ON db.*';
@@ -170,6 +171,117 @@ describe('tables that two reads found unchanged', () => {
     const { again } = await settle([ref(ODD)]);
     await clickhouse.restart();
     expect((await again()).kinds).toEqual(['outline', 'full']);
+  });
+});
+
+describe('sweeping', () => {
+  const NAMES = ['a', 'b', 'c', 'd'];
+  const tables = [...NAMES.map((name) => ref(name, 'swept')), ref('plain'), ref('nothing'), ref(ODD)];
+  const insert = (name: string, p = 1) => `INSERT INTO swept.${name} VALUES (${p}, 1)`;
+  const create = (name: string) =>
+    `CREATE OR REPLACE TABLE swept.${name} (p UInt8, v UInt8) ENGINE = MergeTree PARTITION BY p ORDER BY tuple()
+     SETTINGS max_bytes_to_merge_at_max_space_in_pool = 1`;
+  const fill = (name: string) => `INSERT INTO swept.${name} SELECT number, 0 FROM numbers(3)`;
+
+  beforeAll(() => clickhouse.run('CREATE DATABASE swept', ...NAMES.flatMap((name) => [create(name), fill(name)])));
+
+  /** Notes whose partitions each answer lists, and runs `between` after each. */
+  function watched(between: (answers: number) => string[] = () => []) {
+    const plain = clickhouse.warehouse();
+    const listed: string[] = [];
+    const rows = async (...call: Parameters<typeof plain.rows>) => {
+      const answer = await plain.rows<{ kind: string; tbl: string }>(...call);
+      listed.push([...new Set(answer.filter(({ kind }) => kind === 'parts').map(({ tbl }) => tbl))].sort().join(''));
+      await clickhouse.run(...between(listed.length));
+      return answer;
+    };
+    const warehouse = { ...plain, rows } as typeof plain;
+    return async (batchParts?: number) => {
+      listed.length = 0;
+      const { live } = await sweepNode(warehouse, tables, [], batchParts);
+      const whole = await readFingerprints(clickhouse.warehouse(), tables);
+      expect(timeless(live.tables)).toEqual(timeless(whole.tables));
+      for (const table of live.tables.values())
+        if (table.kind === 'partitioned') expect(table.readAt).toBe(live.readAt);
+      return [...listed];
+    };
+  }
+
+  const timeless = (value: unknown) =>
+    JSON.parse(
+      JSON.stringify(value, (key, each) =>
+        ['readAt', 'serverStart'].includes(key)
+          ? 0
+          : each instanceof Map
+            ? Object.fromEntries(each)
+            : each instanceof Set
+              ? [...each]
+              : each,
+      ),
+    );
+
+  test('gives what a full read does after each kind of change, and lists only the table that changed', async () => {
+    const sweep = watched();
+    expect(await sweep()).toEqual(['', 'abcd']);
+    for (const change of [
+      [insert('a')],
+      ['OPTIMIZE TABLE swept.a PARTITION 1 FINAL'],
+      ['ALTER TABLE swept.a UPDATE v = 7 WHERE p = 2'],
+      ['ALTER TABLE swept.a REPLACE PARTITION 2 FROM swept.b'],
+      ['ALTER TABLE swept.a ADD COLUMN w UInt8'],
+      [create('a'), fill('a')],
+      ['SYSTEM STOP MERGES swept.a', 'ALTER TABLE swept.a DELETE WHERE p = 0 SETTINGS mutations_sync = 0'],
+    ]) {
+      await clickhouse.run(...change);
+      expect(await sweep(), change[0]).toEqual(['', 'a']);
+      // It is expected to have changed again, once.
+      expect([await sweep(), await sweep()], change[0]).toEqual([['a'], ['']]);
+    }
+    await clickhouse.run(create('a'));
+    await sweep();
+    await clickhouse.run(fill('a'));
+  });
+
+  test.each([
+    ['a restart', 'serverStart', (rows) => (rows.find(({ kind }) => kind === 'server').numbers[1] += 60)],
+    [
+      'a policy on the database',
+      'policies',
+      (rows) => rows.push({ kind: 'policy', db: 'swept', tbl: '', texts: ['v = 1', ''], numbers: [1] }),
+    ],
+  ])('does not keep fingerprints across %s', async (_, field, tamper) => {
+    const plain = clickhouse.warehouse();
+    let hasHappened = false;
+    const rows = async (...call: Parameters<typeof plain.rows>) => {
+      const answer = await plain.rows(...call);
+      if (hasHappened) tamper(answer);
+      return answer;
+    };
+    const warehouse = { ...plain, rows } as typeof plain;
+    const read = async () => {
+      const { live } = await sweepNode(warehouse, tables, []);
+      return (live.tables.get('swept.b') as PartitionedTable).partitions.get('1')!.fingerprint[field];
+    };
+    const before = await read();
+    hasHappened = true;
+
+    expect(await read()).not.toEqual(before);
+  });
+
+  test('reads many parts in batches, and sees a write to a table of an earlier batch', async () => {
+    const sweep = watched((answers) => (answers === 2 ? [insert('a', 9)] : []));
+
+    expect(await sweep(5)).toEqual(['', 'a', 'b', 'c', 'ad']);
+  });
+
+  test('ends by reading all when another table changes after every statement', async () => {
+    let writes: string[] = [];
+    const sweep = watched(() => writes.splice(0, 1));
+    await sweep();
+    await clickhouse.run(insert('a'));
+    writes = [insert('b'), insert('c')];
+
+    expect(await sweep()).toEqual(['', 'a', 'ab', 'abcd']);
   });
 });
 

@@ -7,9 +7,10 @@ import { whyNotOn } from '../dialect-schema';
 import type { LiveFingerprints } from '../fingerprint';
 import type { Notice } from '../snapshot';
 import type { Warehouse } from '../warehouse';
-import { readNode, settledRead } from './fingerprint-memory';
+import { readNode, settledRead, type NodeRead } from './fingerprint-memory';
 import { withShards } from './fingerprint-shards';
 import { fingerprintStatement, GUARDED_TABLES, type GuardedTable } from './fingerprint-statement';
+import { sweepNode } from './fingerprint-sweep';
 import { grantRemedy } from './log-access';
 
 const DENIAL_LIFE_MS = 60_000;
@@ -69,7 +70,7 @@ export function readFingerprints(warehouse: Warehouse, tables: readonly TableRef
     result: Promise.allSettled([newest?.result])
       .then(() => {
         next.begun = true;
-        return read(warehouse, key, tables);
+        return read(warehouse, tables, (denied) => readNode(warehouse, key, tables, denied));
       })
       .finally(() => reads.get(key) === next && reads.delete(key)),
   };
@@ -77,7 +78,16 @@ export function readFingerprints(warehouse: Warehouse, tables: readonly TableRef
   return next.result;
 }
 
-async function read(warehouse: Warehouse, key: string, tables: readonly TableRef[]): Promise<LiveFingerprints> {
+/** The same for all the sources of a scan, which are too many to list anew each time. */
+export function sweepFingerprints(warehouse: Warehouse, tables: readonly TableRef[]): Promise<LiveFingerprints> {
+  return read(warehouse, tables, (denied) => sweepNode(warehouse, tables, denied));
+}
+
+async function read(
+  warehouse: Warehouse,
+  tables: readonly TableRef[],
+  ask: (denied: readonly GuardedTable[]) => Promise<NodeRead>,
+): Promise<LiveFingerprints> {
   const reason = whyNotOn(await warehouse.dialect(), 'fingerprints');
   if (reason !== null) {
     const opaque = tables.map((table) => [tableId(table), { kind: 'opaque', table, reason }] as const);
@@ -85,7 +95,7 @@ async function read(warehouse: Warehouse, key: string, tables: readonly TableRef
   }
   const reader = readerOf(warehouse);
   const readWithout = async (denied: readonly GuardedTable[]): Promise<LiveFingerprints> => {
-    const { live, rows } = await readNode(warehouse, key, tables, denied);
+    const { live, rows } = await ask(denied);
     const notices = denied.map((table) => noticeOf(table, warehouse.username));
     return withShards(warehouse, { ...live, notices }, rows, denied);
   };
