@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test as base } from '@playwright/test';
 import { PASSWORD, testClickHouse } from '@/testing/clickhouse-server';
-import { expectAccessible } from './pages';
+import { expectAccessible, tablesTooWide } from './pages';
 import { startViewkeeper, type Viewkeeper } from './viewkeeper';
 
 const test = base.extend<object, { viewkeeper: Viewkeeper }>({
@@ -56,7 +56,7 @@ const PAGES = [
 ];
 
 test(
-  'every page loads without an error or an axe violation, in both themes',
+  'every page loads without an error, an axe violation or a table too wide, in both themes',
   { tag: '@extended' },
   async ({ page }) => {
     test.slow();
@@ -67,6 +67,7 @@ test(
       await test.step(address, async () => {
         await page.goto(address);
         await expectAccessible(page);
+        expect(await tablesTooWide(page)).toEqual([]);
       });
     }
     expect(errors).toEqual([]);

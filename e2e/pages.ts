@@ -36,3 +36,12 @@ export async function cellsOf(page: Page, name: string) {
   const rows = page.getByRole('table', { name }).locator('tbody tr');
   return rows.evaluateAll((all) => all.map((row) => [...row.children].map((cell) => cell.textContent)));
 }
+
+/** The names of the tables that must be scrolled sideways. */
+export function tablesTooWide(page: Page) {
+  return page
+    .getByRole('table')
+    .evaluateAll((all) =>
+      all.filter((table) => table.clientWidth > table.parentElement!.clientWidth).map((table) => table.ariaLabel),
+    );
+}

@@ -15,7 +15,7 @@ interface ViewLinkProps {
 }
 
 export function ViewLink({ id, tab, oneLine, className }: ViewLinkProps): ReactNode {
-  const dot = Math.max(0, id.indexOf('.'));
+  const nameAt = id.indexOf('.') + 1;
   return (
     <Link
       href={viewHref(useConnection().id, id, tab)}
@@ -26,8 +26,8 @@ export function ViewLink({ id, tab, oneLine, className }: ViewLinkProps): ReactN
     >
       {oneLine ? (
         <>
-          <span className="truncate">{id.slice(0, dot)}</span>
-          <span className="max-w-[calc(100%-1.5rem)] shrink-0 truncate">{id.slice(dot)}</span>
+          <span className="truncate">{id.slice(0, nameAt)}</span>
+          <span className="max-w-[calc(100%-2.5rem)] shrink-0 truncate">{id.slice(nameAt)}</span>
         </>
       ) : (
         id
