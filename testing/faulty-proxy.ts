@@ -8,17 +8,20 @@ import { buffer } from 'node:stream/consumers';
  * - `end`: half of the answer arrives as if it were all, as from a proxy that has lost its server.
  * - `late`: ClickHouse sends 200 and the statement's rows, and then fails.
  * - `memory`: ClickHouse runs out of memory, and says so in time.
+ * - `busy`: ClickHouse answers with its code for too many queries.
  * - `hang`: no answer.
  */
-export type Fault = 'drop' | 'end' | 'late' | 'memory' | 'hang';
+export type Fault = 'drop' | 'end' | 'late' | 'memory' | 'busy' | 'hang';
 
 export interface Passing {
   sql: string;
   queryId: string;
 }
 
-const FAILS_AT_ONCE =
+const RUNS_OUT_OF_MEMORY =
   'SELECT groupArray(number) FROM numbers(1e7) SETTINGS max_memory_usage = 1, max_untracked_memory = 1';
+const IS_BUSY = `SELECT throwIf(1, 'Too many simultaneous queries', toInt16(202))
+  SETTINGS allow_custom_error_code_in_throwif = 1`;
 
 /** In front of a test's ClickHouse. `faultOf` is asked about each statement. */
 export async function startFaultyProxy(target: string) {
@@ -28,9 +31,9 @@ export async function startFaultyProxy(target: string) {
     let body = await buffer(incoming);
     const url = new URL(incoming.url!, target);
     const fault = proxy.faultOf({ sql: String(body), queryId: url.searchParams.get('query_id') ?? '' });
-    if (fault) proxy.faults++;
     if (fault === 'hang') return;
-    if (fault === 'memory') body = Buffer.from(FAILS_AT_ONCE);
+    if (fault === 'memory') body = Buffer.from(RUNS_OUT_OF_MEMORY);
+    if (fault === 'busy') body = Buffer.from(IS_BUSY);
     if (fault === 'late') body = Buffer.from(failingLate(String(body), url.searchParams));
     const { 'transfer-encoding': _, ...headers } = incoming.headers;
     const options = { method: 'POST', headers: { ...headers, 'content-length': body.length }, agent: false };
@@ -55,8 +58,6 @@ export async function startFaultyProxy(target: string) {
   const proxy = {
     address: address.href,
     faultOf: (() => null) as (statement: Passing) => Fault | null,
-    /** How many it has caused. */
-    faults: 0,
     /** What ClickHouse began each `late` answer with. */
     lateStatuses: [] as number[],
     /** Runs `work` while the statements that match get the fault. */

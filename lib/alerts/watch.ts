@@ -5,6 +5,7 @@ import { DAY } from '@/lib/core/time';
 import { retentionDays } from '@/lib/monitor/retention';
 import { loadScan, scanStateOf } from '@/lib/monitor/scan-state';
 import { withLease } from '@/lib/store/lease';
+import { isStoreDown } from '@/lib/store/outage';
 import { store } from '@/lib/store/store';
 import { judgeAlerts } from './judge';
 import { tellAlerts } from './tell';
@@ -14,6 +15,7 @@ export async function watchAlerts(now = new Date()): Promise<void> {
   await withLease('alerts', async (lost) => {
     for (const connection of await listConnections()) {
       await watchConnection(connection, now, lost).catch((error: unknown) => {
+        if (isStoreDown(error)) throw error;
         log().error({ err: error, connection: connection.id }, "Could not decide a connection's alerts");
       });
     }

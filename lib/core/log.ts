@@ -1,6 +1,8 @@
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 import { shared } from './shared';
 
+const MAX_WAITING_BYTES = 4 * 1024 ** 2;
+
 /** Writes to standard error, which keeps standard output free for a command's result. */
 export function log(): Logger {
   return shared('log', () =>
@@ -11,7 +13,8 @@ export function log(): Logger {
         timestamp: stdTimeFunctions.isoTime,
         formatters: { level: (level) => ({ level }) },
       },
-      destination({ dest: 2, sync: true }),
+      // A log on a full disk must not fail the work that it tells of. Lines wait for room, and beyond the limit are lost.
+      destination({ dest: 2, sync: true, maxLength: MAX_WAITING_BYTES }).on('error', () => undefined),
     ),
   );
 }

@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { log } from '@/lib/core/log';
 import { shared } from '@/lib/core/shared';
 import { storeNow } from './clock';
+import { isStoreDown } from './outage';
 import { isUniqueViolation, store } from './store';
 
 // Expiry is written and judged by the store's clock, so the instances' own clocks need not agree.
@@ -114,7 +115,7 @@ async function renew(own: Keeper): Promise<void> {
       else lose(own, holder);
     }
   } catch (error) {
-    log().warn({ err: error }, 'Could not renew the leases');
+    if (!isStoreDown(error)) log().warn({ err: error }, 'Could not renew the leases');
   }
 }
 
@@ -152,6 +153,6 @@ async function release(own: Keeper, holders: string[]): Promise<void> {
   try {
     await store().lease.deleteMany({ where: { holder: { in: holders } } });
   } catch (error) {
-    log().warn({ err: error }, 'A lease could not be given back, and is left to lapse');
+    if (!isStoreDown(error)) log().warn({ err: error }, 'A lease could not be given back, and is left to lapse');
   }
 }

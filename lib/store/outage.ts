@@ -33,7 +33,9 @@ export const currentOutage = (): string | null => state().current;
 /** The message of an outage, also under another error, as better-auth wraps what it catches. */
 export function outageIn(error: unknown): string | null {
   if (!(error instanceof Error)) return null;
-  return (error as { code?: unknown }).code === STORE_DOWN ? error.message : outageIn(error.cause);
+  if ((error as { code?: unknown }).code !== STORE_DOWN) return outageIn(error.cause);
+  // Prisma puts the call that failed, and lines of its source, in front.
+  return error.message.slice(error.message.lastIndexOf('\n') + 1);
 }
 
 export const isStoreDown = (error: unknown): boolean => outageIn(error) !== null;

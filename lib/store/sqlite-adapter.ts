@@ -21,13 +21,17 @@ export class SharedSqliteAdapter extends PrismaLibSql {
     adapter.getConnectionInfo = () => ({ maxBindValues: MAX_BOUND_VALUES, supportsRelationJoins: false });
     const [queryRaw, executeRaw] = [adapter.queryRaw.bind(adapter), adapter.executeRaw.bind(adapter)];
     const start = adapter.startTransaction.bind(adapter);
-    adapter.queryRaw = (query) => {
-      const result = patiently(() => queryRaw(query));
-      return query.sql.startsWith('SELECT') ? result : result.then(written);
-    };
     // A statement that changes no row succeeds on a full disk too.
-    adapter.executeRaw = (query) =>
-      patiently(() => executeRaw(query)).then((rows) => (rows > 0 ? written(rows) : rows));
+    adapter.queryRaw = async (query) => {
+      const result = await patiently(() => queryRaw(query));
+      if (result.rows.length > 0 && /^(INSERT|UPDATE|DELETE)/.test(query.sql)) noteStoreWritten();
+      return result;
+    };
+    adapter.executeRaw = async (query) => {
+      const changed = await patiently(() => executeRaw(query));
+      if (changed > 0) noteStoreWritten();
+      return changed;
+    };
     adapter.startTransaction = async () => guarded(await patiently(() => start()));
     return adapter;
   }
@@ -72,13 +76,8 @@ function guarded(transaction: Transaction): Transaction {
   const commit = transaction.commit.bind(transaction);
   transaction.queryRaw = (query) => queryRaw(query).catch(rethrow);
   transaction.executeRaw = (query) => executeRaw(query).catch(rethrow);
-  transaction.commit = () => commit().then(written, rethrow);
+  transaction.commit = () => commit().then(noteStoreWritten, rethrow);
   return transaction;
-}
-
-function written<T>(result: T): T {
-  noteStoreWritten();
-  return result;
 }
 
 function rethrow(error: unknown): never {

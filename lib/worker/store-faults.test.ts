@@ -111,7 +111,11 @@ describe
     await db.run('INSERT INTO $.t VALUES (1, 100, 1)');
 
     const mend = await breaks();
-    const refused = { status: 503, code: 'UNAVAILABLE', message: expect.stringContaining(cause) };
+    const refused = {
+      status: 503,
+      code: 'UNAVAILABLE',
+      message: expect.stringMatching(`^Nothing was changed. Viewkeeper's .*${cause}`),
+    };
     expect(await outwait(() => call('PUT', `/charts/${state}`, chart))).toMatchObject(refused);
     await expect(scanConnection(db.connection)).rejects.toThrow(cause);
     expect(await call('POST', '/query', query)).toMatchObject({ status: 200, rows: await truth() });

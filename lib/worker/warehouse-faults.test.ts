@@ -271,11 +271,16 @@ describe('a refresh', () => {
     expect(await db.ask()).toMatchObject({ rows: await db.truth(), route: { kind: 'rollup' } });
   });
 
-  test.each(['INSERT INTO', 'REPLACE PARTITION'])('that loses the answer to its %s is retried', async (text) => {
+  test.each([
+    ['drop', 'INSERT INTO', 'got no answer', 1],
+    ['drop', 'REPLACE PARTITION', 'got no answer', 1],
+    ['busy', 'INSERT INTO', 'Too many simultaneous queries', 0],
+  ] as const)('that meets a %s at its %s is retried', async (fault, text, cause, strikes) => {
     const db = await world();
     await db.withRollup();
     await db.run('INSERT INTO $.t VALUES (1, 100, 1)');
-    await expect(proxy.during('drop', has(text), db.refresh)).rejects.toThrow('got no answer');
+    await expect(proxy.during(fault, has(text), db.refresh)).rejects.toThrow(cause);
+    expect(await db.managed()).toMatchObject({ failures: 1, strikes });
     expect((await db.ask()).rows).toEqual(await db.truth());
     await db.work();
     expect(await db.ask()).toMatchObject({ rows: await db.truth(), route: { kind: 'rollup' } });
