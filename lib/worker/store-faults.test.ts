@@ -23,6 +23,14 @@ const clickhouse = useClickHouse(NO_LOGS);
 const folder = useStore();
 afterEach(() => void vi.useRealTimers());
 
+let isLocked = false;
+// It never goes back, which the limit on requests would take for a flood.
+let aheadMs = 0;
+beforeAll(() => {
+  const real = performance.now.bind(performance);
+  vi.spyOn(performance, 'now').mockImplementation(() => real() + aheadMs);
+});
+
 const HOLDER = `import { createClient } from '@libsql/client';
   const held = await createClient({ url: process.argv[1], timeout: 30_000 }).transaction('write');
   console.log('held');
@@ -34,7 +42,12 @@ async function lock() {
   const holder = spawn(process.execPath, ['--input-type=module', '-e', HOLDER, url]);
   onTestFinished(() => void holder.kill('SIGKILL'));
   await once(holder.stdout, 'data');
-  return async () => void (await once(holder.stdin.end() && holder, 'exit'));
+  isLocked = true;
+  return async () => {
+    holder.stdin.end();
+    await once(holder, 'exit');
+    isLocked = false;
+  };
 }
 
 /** No file of this process can be written any more. */
@@ -45,13 +58,10 @@ async function fill() {
   return async () => limit('unlimited');
 }
 
-/** Lets a write find that it has waited long enough for the lock. */
+/** While another process holds the lock, time runs fast, so that a write soon has waited long enough. */
 async function outwait<T>(work: () => Promise<T>) {
-  const real = performance.now.bind(performance);
-  let ahead = 0;
-  const clock = vi.spyOn(performance, 'now').mockImplementation(() => real() + ahead);
-  const hurry = setInterval(() => (ahead += 1000), 20);
-  return work().finally(() => (clearInterval(hurry), clock.mockRestore()));
+  const hurry = setInterval(() => isLocked && (aheadMs += 1000), 20);
+  return work().finally(() => clearInterval(hurry));
 }
 
 const hasPrlimit = spawnSync('prlimit', ['--version']).status === 0;

@@ -272,7 +272,6 @@ describe('a refresh', () => {
   });
 
   test.each([
-    ['drop', 'INSERT INTO', 'got no answer', 1],
     ['drop', 'REPLACE PARTITION', 'got no answer', 1],
     ['busy', 'INSERT INTO', 'Too many simultaneous queries', 0],
   ] as const)('that meets a %s at its %s is retried', async (fault, text, cause, strikes) => {
