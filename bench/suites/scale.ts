@@ -1,7 +1,7 @@
 import type { Suite } from '../harness/bench';
 import { comparePages } from './scale/pages';
 import { compareScans, recordGrowth } from './scale/scans';
-import { connection, openSite, setPaused } from './scale/site';
+import { openSite, resume } from './scale/site';
 
 const ROWS_PER_HUNDRED_VIEWS = 10_000_000;
 
@@ -19,10 +19,7 @@ export const suite: Suite = {
 
     const small = await openSite(bench, 10);
     // Pages are loaded while the workers scan, as they are in use.
-    for (const site of [large, small]) {
-      await setPaused(site, false);
-      await site.viewkeeper.api.views.scan({ connection });
-    }
+    for (const site of [large, small]) await resume(site);
     await comparePages(bench, large, small);
   },
 };

@@ -52,8 +52,14 @@ export async function compareScans(bench: Bench, site: Site): Promise<number> {
   await scan();
   await check();
   const { oursMs } = await bench.compare({
-    ...{ work: WORK, data: label, against: 'its own statements, sent raw', target: { within: 3 } },
-    ...{ runs: RUNS, warmUps: 2, prepare, check },
+    work: WORK,
+    data: label,
+    against: 'its own statements, sent raw',
+    target: { within: 3 },
+    runs: RUNS,
+    warmUps: 2,
+    prepare,
+    check,
     ours: scan,
     baseline: () => replay(clickhouse, statements),
   });

@@ -34,6 +34,21 @@ export async function openSite(bench: Bench, views: number): Promise<Site> {
   return site;
 }
 
+/** Lets the worker run, and waits until it has refreshed the managed views that fell behind meanwhile. */
+export async function resume(site: Site): Promise<void> {
+  const { api } = site.viewkeeper;
+  await setPaused(site, false);
+  const deadline = Date.now() + BUILD_LIMIT_MS;
+  for (;;) {
+    await api.views.scan({ connection });
+    const { views } = await api.views.list({ connection });
+    const behind = views.find(({ kind, health }) => kind === 'managed' && health !== 'fresh');
+    if (!behind) return;
+    if (Date.now() > deadline) throw new Error(`${behind.id} did not catch up: ${behind.reason}`);
+    await sleep(3000);
+  }
+}
+
 export async function setPaused({ viewkeeper, clickhouse }: Site, paused: boolean): Promise<void> {
   await viewkeeper.api.connections.save({ connection, url: clickhouse.url, paused });
 }
