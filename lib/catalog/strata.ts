@@ -13,6 +13,9 @@ export interface Stratum {
 
 const MAX_STRATA = 6;
 export const SAMPLE_SIZE = 6;
+const LEAST_SAMPLE_SIZE = 3;
+/** A sample costs by its rows, and large partitions differ less by chance, so fewer of those are read. */
+const SAMPLE_ROWS = 3_000_000;
 
 /**
  * Groups grow more slowly than rows, so a small partition says little about a large one. Each class of sizes gets a
@@ -21,6 +24,8 @@ export const SAMPLE_SIZE = 6;
 export function stratify(partitions: readonly SizedPartition[]): Stratum[] {
   const total = sumBy(partitions, ({ rows }) => rows);
   if (partitions.length <= SAMPLE_SIZE) return [{ rows: total, sample: [...partitions] }];
+  const affordable = Math.round((SAMPLE_ROWS * partitions.length) / total);
+  const sampleSize = Math.max(LEAST_SAMPLE_SIZE, Math.min(SAMPLE_SIZE, affordable));
   const inOrder = partitions.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   let classes: SizedPartition[][] = [];
   for (let factor = 2; classes.length === 0 || classes.length > MAX_STRATA; factor *= 2) {
@@ -28,7 +33,7 @@ export function stratify(partitions: readonly SizedPartition[]): Stratum[] {
   }
   return classes.map((members) => {
     const rows = sumBy(members, (partition) => partition.rows);
-    const size = Math.min(members.length, Math.max(1, Math.round((SAMPLE_SIZE * rows) / total)));
+    const size = Math.min(members.length, Math.max(1, Math.round((sampleSize * rows) / total)));
     const picks = new Set(Array.from({ length: size }, (_, i) => Math.floor(((i + 0.5) * members.length) / size)));
     return { rows, sample: members.filter((_, index) => picks.has(index)) };
   });

@@ -45,16 +45,21 @@ export async function uniquenessOf(
   }
 }
 
+function aliasesIn(expressions: readonly Expression[]): (string | undefined)[] {
+  return expressions.flatMap(columnsOf).map(({ parts }) => parts[0]);
+}
+
+function isIdle({ type, alias }: JoinedNode, used: readonly (string | undefined)[]): boolean {
+  return type === 'left' && !used.includes(alias);
+}
+
 /** Without the LEFT joins that nothing uses and that repeat no row. The last go first, which frees those that they hang on. */
 export async function pruneQuery(sight: Sight, query: ResolvedQuery, signal?: AbortSignal): Promise<ResolvedQuery> {
   const { relation } = query.model;
-  const aliasesIn = (expressions: Expression[]): (string | undefined)[] =>
-    expressions.flatMap(columnsOf).map(({ parts }) => parts[0]);
   const used = aliasesIn(rowExpressions(query));
   const joins: JoinedNode[] = [];
   for (const join of relation.joins.toReversed()) {
-    const isIdle = join.type === 'left' && !used.includes(join.alias);
-    if (isIdle && (await uniquenessOf(sight, relation, join, signal)) === 'unique') continue;
+    if (isIdle(join, used) && (await uniquenessOf(sight, relation, join, signal)) === 'unique') continue;
     joins.unshift(join);
     used.push(...aliasesIn(join.on.flat()));
   }
@@ -65,7 +70,8 @@ export async function pruneQuery(sight: Sight, query: ResolvedQuery, signal?: Ab
 /** A rollup that is built without a join does not go stale with its table, and answers whenever its key is unique. */
 export async function pruneDraft(warehouse: Warehouse, draft: Draft): Promise<Draft> {
   const { relation } = draft.query.model;
-  if (!relation.joins.some(({ type }) => type === 'left')) return draft;
+  const used = aliasesIn(rowExpressions(draft.query));
+  if (!relation.joins.some((join) => isIdle(join, used))) return draft;
   const footprint = await readFootprint(warehouse, relation);
   const live = await readFingerprints(warehouse, [...footprint.tables, ...footprint.views]);
   const query = await pruneQuery({ warehouse, footprint, live }, draft.query);
