@@ -4,7 +4,7 @@ import type { PackContent } from '@/lib/catalog/ledger';
 import { fingerprintOf, liveTableOf } from '@/lib/catalog/vouch';
 import { sumBy } from '@/lib/core/collections';
 import { CodedError } from '@/lib/core/errors';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { rereadFingerprints } from '@/lib/engines/clickhouse/fingerprints';
 import { swapPartition } from '@/lib/engines/clickhouse/managed-tables';
 import { place, type Placement } from '@/lib/engines/clickhouse/placement';
 import { assertSameNode, onReplicasOf, strayed } from '@/lib/engines/clickhouse/same-node';
@@ -13,12 +13,10 @@ import { assertShardsAnswer } from '@/lib/engines/sharded-table';
 import { queryIdPrefix, type CommandResult, type QueryOptions, type Warehouse } from '@/lib/engines/warehouse';
 import type { TableRef } from '@/lib/sql/table-ref';
 import type { Sql } from '@/lib/sql/template';
-import { store } from '@/lib/store/store';
 import { markInFlight, recordPacks } from './ledger-store';
 import { sourcesOf, type ManagedView } from './managed-views';
 import { queryTag, runOptions, stagingTable } from './own-table';
-import { reportStatement } from './run-report';
-import { assertRunning, reportProgress } from './runs';
+import { RunReport } from './run-report';
 import type { StagingStatement } from './statements';
 
 /** A partition of the view's table as it has been staged. */
@@ -35,6 +33,7 @@ export interface Staged {
 export class Attempt {
   readonly staging: TableRef;
   readonly options: QueryOptions;
+  readonly report: RunReport;
   private readonly used = { progress: 0, readRows: 0, writtenRows: 0, memoryBytes: 0 };
 
   constructor(
@@ -47,15 +46,15 @@ export class Attempt {
     signal: AbortSignal,
   ) {
     this.staging = stagingTable(view, runId);
+    this.report = new RunReport(runId);
     this.options = onReplicasOf(planned, sourcesOf(view.spec), runOptions(view, signal));
   }
 
-  readonly send = async (unplaced: Sql): Promise<CommandResult> => {
+  readonly send = (unplaced: Sql): Promise<CommandResult> => {
     const { warehouse, view, runId, options } = this;
     const statement = place(unplaced, this.placement);
-    await assertRunning(store(), runId);
     const querySuffix = queryTag(view.key, runId) + randomUUID().slice(0, 8);
-    return reportStatement(runId, statement, queryIdPrefix(options.purpose) + querySuffix, () =>
+    return this.report.statement(statement, queryIdPrefix(options.purpose) + querySuffix, () =>
       warehouse.command(statement, { ...options, querySuffix }),
     );
   };
@@ -71,12 +70,12 @@ export class Attempt {
       used.readRows += readRows;
       used.writtenRows += writtenRows;
       used.memoryBytes = Math.max(used.memoryBytes, memoryBytes ?? 0);
-      await reportProgress(this.runId, { ...used, queryId, memoryBytes: used.memoryBytes || null });
+      this.report.note({ ...used, queryId, memoryBytes: used.memoryBytes || null });
     }
   }
 
   async readLive(tables: readonly TableRef[]): Promise<LiveFingerprints> {
-    const live = await readFingerprints(this.warehouse, tables);
+    const live = await rereadFingerprints(this.warehouse, tables, this.planned);
     assertSameNode(this.planned, live);
     assertShardsAnswer(live, tables);
     return live;

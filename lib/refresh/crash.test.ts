@@ -15,6 +15,8 @@ import { salesOf, SUBJECTS, type Sales, type Subject } from '@/testing/crash/sub
 import { startWorker, type Step, type Stop } from '@/testing/crash/worker';
 import { useStore } from '@/testing/store';
 import { wholeNumber } from '@/testing/test-variable';
+import { findManagedView } from './managed-views';
+import { requestRefresh } from './request';
 import { queueDueRefreshes } from './scheduler';
 import { sweepStaging } from './sweep';
 
@@ -74,7 +76,8 @@ function slowly({ expand }: Sales): Stop['settings'] {
 const runningInserts = async (sales: Sales) =>
   (await sales.lines("SELECT query_id FROM system.processes WHERE query LIKE 'INSERT INTO $own.%'")).length;
 
-const isReport = ({ label }: Step) => /^(run\.updateMany|runStatement\.|runMapping\.)/.test(label);
+/** Each statement follows the transaction that reports it. */
+const isReport = (next?: Step) => next?.kind === 'command';
 
 /**
  * After one step is before the next. Reads and progress reports change nothing that recovery goes by, so the short
@@ -83,7 +86,9 @@ const isReport = ({ label }: Step) => /^(run\.updateMany|runStatement\.|runMappi
 function stopsAmong(steps: Step[]) {
   return steps.flatMap((step, index) => {
     const moments: Stop['when'][] = [
-      ...(EXHAUSTIVE || (step.kind !== 'read' && !isReport(step)) ? (['before'] as const) : []),
+      ...(EXHAUSTIVE || step.kind === 'command' || (step.kind === 'store' && !isReport(steps[index + 1]))
+        ? (['before'] as const)
+        : []),
       ...(isInsert(step) ? (['during'] as const) : []),
       ...(index === steps.length - 1 ? (['after'] as const) : []),
     ];
@@ -162,6 +167,38 @@ describe.each(SUBJECTS)('$title', (subject) => {
       expect(workers.filter(({ steps }) => steps.some(isSwap))).toHaveLength(1);
       await expectFinished(sales);
     }
+  });
+});
+
+describe('a refresh that its caller waits for', () => {
+  async function start(stop?: Stop, earlier?: Sales) {
+    const sales = earlier ?? (await built(SUBJECTS[0]!));
+    await sales.change();
+    const view = await findManagedView(sales.connection, sales.expand('$own.totals'));
+    return { sales, worker: startWorker(stop, () => requestRefresh(view!, { wait: true })) };
+  }
+
+  test('plans once, and lets no later request count on that plan', async () => {
+    const { sales, worker: alone } = await start();
+    await alone.done;
+    await expectFinished(sales);
+    // Before the build, after it, and after the swaps.
+    expect(alone.steps.filter(({ label }) => label === 'fingerprint query')).toHaveLength(3);
+
+    const { worker } = await start({ when: 'before', at: ({ label }) => label === 'transaction' }, sales);
+    await worker.frozen();
+    await sales.run('INSERT INTO $db.sales VALUES (5, 2, 7)');
+    await sales.requestRefresh('totals');
+    await worker.wake();
+    await expectFinished(sales);
+  });
+
+  test('is finished by a worker if the caller dies', async () => {
+    const { sales, worker } = await start({ when: 'after', at: isSwap });
+    await worker.frozen();
+    await takeOver();
+    await worker.wake();
+    await expectFinished(sales);
   });
 });
 

@@ -13,7 +13,6 @@ import { tablesOf } from './managed-views';
 import { putInPlace, shapeOf } from './own-table';
 import { NOWHERE, type Feeds, type TargetBatch, type TargetPlan } from './plan-keyed';
 import type { KeyedPreparation } from './prepare';
-import { reportMapping } from './run-report';
 import { keyedStages } from './statements-keyed';
 
 /** Builds and swaps the partitions of a view that has a key of its own. */
@@ -129,10 +128,7 @@ async function replaceTable(
   if (!spec.alignedSource && idsOf(staged).length > 0) {
     feeds = new Map([[WHOLE, idsOf(staged)]]);
     targets = idsOf(staged).map((id, i) => ({ id, pack: i + 1, build: [WHOLE], history: [] }));
-    await reportMapping(
-      runId,
-      targets.map(({ id, build }) => ({ target: id, sources: build })),
-    );
+    attempt.report.noteMapping(targets.map(({ id, build }) => ({ target: id, sources: build })));
   }
   await forgetBuilds(view.key, runId);
   await attempt.swap(describeStaged(attempt, { ...preparation, feeds }, targets, afterBuild), async () => {

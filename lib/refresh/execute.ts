@@ -1,8 +1,10 @@
 import { liveTableOf } from '@/lib/catalog/vouch';
 import { sumBy } from '@/lib/core/collections';
+import { log } from '@/lib/core/log';
 import { countRows, createTableLike, dropTable } from '@/lib/engines/clickhouse/managed-tables';
 import { heldTo } from '@/lib/engines/clickhouse/same-node';
 import type { Warehouse } from '@/lib/engines/warehouse';
+import { store } from '@/lib/store/store';
 import { Attempt, type Staged } from './attempt';
 import { describeBuilt } from './built-pack';
 import { Encoder } from './encode';
@@ -12,8 +14,7 @@ import { tablesOf } from './managed-views';
 import { clearEarlierRuns, putInPlace, shapeOf } from './own-table';
 import type { Batch } from './plan';
 import type { PackedPreparation, Preparation } from './prepare';
-import { reportMapping } from './run-report';
-import { reportProgress } from './runs';
+import { assertRunning } from './runs';
 import { createStatements, stagingStatements } from './statements';
 
 /** For the holder of the view's lease only. Wherever it stops, the ledger vouches for no row that it should not. */
@@ -25,9 +26,24 @@ export async function executeRefresh(
 ): Promise<void> {
   const { view, partitions, mapping } = preparation;
   const attempt = new Attempt(warehouse, view, runId, preparation.live, preparation.placement, signal);
-  await reportProgress(runId, { partitions, progress: 0 });
-  await reportMapping(runId, mapping);
-  await clearEarlierRuns(warehouse, view.key, preparation.inspection.staging);
+  attempt.report.note({ partitions, progress: 0 });
+  attempt.report.noteMapping(mapping);
+  try {
+    await build(attempt, preparation);
+  } catch (error) {
+    // The store's own failure must not hide this one.
+    await attempt.report.close().catch((cause: unknown) => log().info({ err: cause }, "A run's report is incomplete"));
+    throw error;
+  }
+  await attempt.report.close();
+}
+
+async function build(attempt: Attempt, preparation: Preparation): Promise<void> {
+  const { warehouse, view, runId } = attempt;
+  const { staging } = preparation.inspection;
+  // A worker that was taken over would clear away its successor's run.
+  if (staging.length > 0) await assertRunning(store(), runId);
+  await clearEarlierRuns(warehouse, view.key, staging);
   const shape = preparation.create ? await createTable(attempt, preparation) : view.tableShape;
   if (preparation.layout === 'keyed') await executeKeyed(attempt, preparation, shape);
   else await executePacked(attempt, preparation, shape);

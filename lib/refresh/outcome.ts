@@ -57,10 +57,8 @@ export function recordSuccess(run: Run, view: ManagedView, { rest, readers }: Su
     const now = Date.now();
     await transaction.stagingClaim.deleteMany({ where: { runId: run.id } });
     // In the same transaction, or a view further down could start before they have noticed the change.
-    await transaction.managedView.updateMany({
-      where: { key: { in: readers } },
-      data: { pendingSince: new Date(now) },
-    });
+    const ofReaders = { where: { key: { in: readers } }, data: { pendingSince: new Date(now) } };
+    if (readers.length > 0) await transaction.managedView.updateMany(ofReaders);
     if (run.backfillId !== null) return recordStep(transaction, view, run.backfillId);
 
     const restsUntil = new Date(now + restMs(view.refresh, now - run.startedAt.getTime()));

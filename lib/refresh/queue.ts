@@ -8,7 +8,7 @@ import { counted } from '@/lib/core/words';
 import { isOutOfMemory } from '@/lib/engines/clickhouse/errors';
 import { tableId } from '@/lib/sql/table-ref';
 import { sql } from '@/lib/sql/template';
-import type { Run } from '@/lib/store/generated/client';
+import type { Prisma, Run } from '@/lib/store/generated/client';
 import { heldLeases, withLease } from '@/lib/store/lease';
 import { isStoreDown } from '@/lib/store/outage';
 import { store } from '@/lib/store/store';
@@ -24,9 +24,10 @@ import {
   type Failure,
 } from './outcome';
 import { assertMayWrite, clearRun } from './own-table';
-import { prepareRefresh } from './prepare';
+import { hasWork, prepareRefresh, type Preparation } from './prepare';
 import { loadQueueState } from './queue-state';
 import { resolveScope } from './run-scope';
+import { ACTIVE, lockView, queueRun } from './runs';
 import { awaitSwitch, finishSwitch } from './switch';
 import { limitOf, placesOf, type Place } from './waits';
 
@@ -65,6 +66,31 @@ export async function runQueued(viewKey: string, stop?: AbortSignal): Promise<bo
   return place !== undefined && start(connection, place, stop);
 }
 
+/**
+ * For a request that waits, when nothing else is at work on the view. Under the lease, the plan that shows a run to be
+ * needed is also the one to carry out. The run is never seen queued, so no later request counts on that earlier plan.
+ * Gives the run, which is left queued if it may not start; null if none is needed; and `busy` if it has done nothing.
+ */
+export async function refreshAtOnce(connection: Connection, key: string): Promise<Run | null | 'busy'> {
+  const leased = await withLease(leaseOf(key), async (lost) => {
+    const view = await getManagedView(key);
+    if (view.failures > 0 || view.outgoingKey !== null || view.replacesKey !== null) return 'busy';
+    const preparation = await prepareRefresh(await warehouseOf(connection), view, 'all', lost);
+    if (!hasWork(preparation)) return null;
+    const run = await store().$transaction(async (transaction) => {
+      const { generation, ledgerRevision } = view;
+      const isAsPlanned =
+        (await lockView(transaction, { key, generation, ledgerRevision })) &&
+        (await transaction.run.count({ where: { managedViewKey: key, status: ACTIVE } })) === 0;
+      const queued = await queueRun(transaction, view, 'manual');
+      return (isAsPlanned && (await claim(transaction, connection, queued, view))) || queued;
+    });
+    if (run.status === 'running') await carryOut(connection, run, view, { lost, preparation });
+    return run;
+  });
+  return leased.held ? leased.value : 'busy';
+}
+
 const mayStart = ({ run, wait }: Place): boolean => run.status === 'queued' && wait === null;
 
 async function startable(connection: Connection): Promise<Place[]> {
@@ -89,40 +115,50 @@ async function replaceAbandoned(): Promise<void> {
 async function start(connection: Connection, place: Place, stop?: AbortSignal): Promise<boolean> {
   const { key, refresh } = place.view;
   const leased = await withLease(leaseOf(key), async (lost) => {
-    const run = await claim(connection, place);
-    if (run) await carryOut(connection, run, { ...(await getManagedView(key)), refresh }, lost, stop);
+    const run = await store().$transaction((transaction) => claim(transaction, connection, place.run, place.view));
+    if (run) await carryOut(connection, run, { ...(await getManagedView(key)), refresh }, { lost, stop });
     return run !== null;
   });
   return leased.held && leased.value;
 }
 
-function claim(connection: Connection, { run: { id }, view }: Place): Promise<Run | null> {
+async function claim(
+  transaction: Prisma.TransactionClient,
+  connection: Connection,
+  { id }: Run,
+  view: ManagedView,
+): Promise<Run | null> {
   const connectionId = connection.id;
-  return store().$transaction(async (transaction) => {
-    // A write, so that two workers count the running runs one after the other.
-    await transaction.connection.updateMany({ where: { id: connectionId }, data: { version: { increment: 0 } } });
-    const running = await transaction.run.findMany({
-      where: { ...MANAGED, connectionId, status: 'running' },
-      select: { managedViewKey: true },
-    });
-    if (running.length >= limitOf(connection) || running.some((run) => run.managedViewKey === view.key)) return null;
-    const [claimed] = await transaction.run.updateManyAndReturn({
-      where: { id, status: 'queued' },
-      data: { status: 'running', startedAt: new Date() },
-    });
-    if (!claimed) return null;
-    const data = { runId: id, viewKey: view.key, connectionId, database: view.table.database };
-    await transaction.stagingClaim.create({ data });
-    return claimed;
+  // A write, so that two workers count the running runs one after the other.
+  await transaction.connection.updateMany({ where: { id: connectionId }, data: { version: { increment: 0 } } });
+  const running = await transaction.run.findMany({
+    where: { ...MANAGED, connectionId, status: 'running' },
+    select: { managedViewKey: true },
   });
+  if (running.length >= limitOf(connection) || running.some((run) => run.managedViewKey === view.key)) return null;
+  const [claimed] = await transaction.run.updateManyAndReturn({
+    where: { id, status: 'queued' },
+    data: { status: 'running', startedAt: new Date() },
+  });
+  if (!claimed) return null;
+  const data = { runId: id, viewKey: view.key, connectionId, database: view.table.database };
+  await transaction.stagingClaim.create({ data });
+  return claimed;
+}
+
+interface Carrying {
+  /** Of the view's lease. */
+  lost: AbortSignal;
+  stop?: AbortSignal;
+  /** Of all that is due, made under the same lease. */
+  preparation?: Preparation;
 }
 
 async function carryOut(
   connection: Connection,
   run: Run,
   view: ManagedView,
-  lost: AbortSignal,
-  stop?: AbortSignal,
+  { lost, stop, preparation: prepared }: Carrying,
 ): Promise<void> {
   const { timeoutSeconds } = view.refresh;
   const timeout = timeoutSeconds === undefined ? undefined : AbortSignal.timeout(timeoutSeconds * 1000);
@@ -135,7 +171,7 @@ async function carryOut(
     if (view.outgoingKey !== null) await finishSwitch(warehouse, view.key);
     if (view.replacesKey !== null) await awaitSwitch(warehouse, view.replacesKey);
     const { scope, rest } = await resolveScope(warehouse, view, run);
-    const preparation = await prepareRefresh(warehouse, view, scope, signal);
+    const preparation = prepared ?? (await prepareRefresh(warehouse, view, scope, signal));
     undo = () => clearRun(warehouse, view, run.id);
     await executeRefresh(warehouse, preparation, run.id, signal);
     const { partitions } = preparation;

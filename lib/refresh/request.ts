@@ -12,7 +12,7 @@ import { store } from '@/lib/store/store';
 import { findSuccessor, getManagedView, type ManagedView } from './managed-views';
 import { assertMayWrite } from './own-table';
 import { hasWork, prepareRefresh } from './prepare';
-import { runQueued } from './queue';
+import { refreshAtOnce, runQueued } from './queue';
 import { activeRuns, queueRun, type RunOrder } from './runs';
 import { queueSuccessor } from './successors';
 
@@ -73,7 +73,8 @@ export async function startRefresh(view: ManagedView, { wait }: { wait: boolean 
 
   // A run that has begun may have missed a write, so only its end shows whether another is needed.
   if (!isQueued) for (const { id } of earlier) await runToEnd(id, view.key);
-  const queued = await queueIfNeeded(connection, view.key);
+  const atOnce = earlier.length === 0 ? await refreshAtOnce(connection, view.key) : 'busy';
+  const queued = atOnce === 'busy' ? await queueIfNeeded(connection, view.key) : atOnce;
   const run = queued && (await runToEnd(queued.id, view.key));
   const awaited = { id: { in: idsOf(run ? [...earlier, run] : earlier) } };
   const covered = await store().run.findMany({

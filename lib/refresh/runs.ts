@@ -71,17 +71,17 @@ export function activeRuns(viewKey: string): Promise<Run[]> {
   return store().run.findMany({ where, orderBy: { startedAt: 'asc' } });
 }
 
-/** Throws once the run has been cancelled, superseded or taken over. */
-export async function reportProgress(runId: string, data: Prisma.RunUpdateManyMutationInput): Promise<void> {
-  await updateRunning(store(), runId, data);
-}
-
 /** A write rather than a read, so that the row stays locked for the rest of the transaction. */
 export async function assertRunning(transaction: Transaction, runId: string): Promise<void> {
   await updateRunning(transaction, runId, { status: 'running' });
 }
 
-async function updateRunning(client: Transaction, id: string, data: Prisma.RunUpdateManyMutationInput): Promise<void> {
+/** Throws once the run has been cancelled, superseded or taken over. */
+export async function updateRunning(
+  client: Transaction,
+  id: string,
+  data: Prisma.RunUpdateManyMutationInput,
+): Promise<void> {
   const { count } = await client.run.updateMany({ where: { id, status: 'running' }, data });
   if (count === 0) throw new CodedError('CANCELLED', 'The run was cancelled.');
 }

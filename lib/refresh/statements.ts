@@ -1,12 +1,13 @@
 import { appendValues, createEncodingTable } from '@/lib/engines/clickhouse/encoding-tables';
 import {
-  copyPacked,
+  builtRows,
   createDatabase,
   createPackedTable,
   createTableLike,
   dropTable,
   exchangeTables,
   insertPacked,
+  keptRows,
   renameTable,
   swapPartition,
 } from '@/lib/engines/clickhouse/managed-tables';
@@ -68,29 +69,15 @@ export function stagingStatements(
 ): StagingStatement[] {
   const partlyFresh = packs.filter(({ keep }) => keep.length > 0);
   const stale = partlyFresh.flatMap(({ build, drop }) => [...build, ...drop].map(({ id }) => id));
-  const copy = copyPacked(
-    view.table,
-    staging,
-    partlyFresh.map(({ id }) => id),
-    stale,
-    nodeGuard(live),
-  );
-  return [
-    ...(partlyFresh.length > 0 ? [{ statement: copy, weight: 1 }] : []),
-    ...inserts.map(({ members, sourceRows }) => ({
-      statement: insertPacked(
-        staging,
-        selectOf(
-          view.spec,
-          members.map(({ id }) => id),
-          encodingsOf(view),
-        ),
-        members,
-        nodeGuard(live),
-      ),
-      weight: sourceRows + 1,
-    })),
-  ];
+  const guard = nodeGuard(live);
+  const packIds = partlyFresh.map(({ id }) => id);
+  const kept = packIds.length > 0 ? [keptRows(view.table, packIds, stale, guard)] : [];
+  if (inserts.length === 0) return kept.map((rows) => ({ statement: insertPacked(staging, [rows]), weight: 1 }));
+  return inserts.map(({ members, sourceRows }, index) => {
+    const ids = members.map(({ id }) => id);
+    const built = builtRows(selectOf(view.spec, ids, encodingsOf(view)), members, guard);
+    return { statement: insertPacked(staging, index === 0 ? [built, ...kept] : [built]), weight: sourceRows + 1 };
+  });
 }
 
 /** What a run would send, for people to read. A partition that turns out empty is dropped instead of replaced. */

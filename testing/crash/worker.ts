@@ -47,8 +47,10 @@ export function startWorker(stop?: Stop, work: () => Promise<unknown> = workOffQ
     return asleep;
   }
 
-  const gate: Gate = async (step, act) => {
+  const gate: Gate = async (asked, act) => {
     await asleep;
+    // A read of fingerprints takes a second statement if a merge happened to come before it.
+    const step = asked?.label === 'fingerprint query' && steps.at(-1)?.label === asked.label ? null : asked;
     const when = step && !asleep && stop?.at(step, steps.length) ? stop.when : null;
     if (step) steps.push(step);
     if (when === 'before' || when === 'during') void freeze();

@@ -51,7 +51,7 @@ export async function readNode(
   }
   const rows = await warehouse.rows<FingerprintRow>(fingerprintStatement(tables, denied), { purpose: 'fingerprint' });
   const outline = outlineOf(rows);
-  const state = digest([key, denied, outline.digest, outline.serverStart]);
+  const state = stateOf(key, denied, outline);
   const read = {
     live: { ...assembleFingerprints(tables, rows, denied), state },
     rows: rows.filter(({ kind }) => kind !== 'parts'),
@@ -61,6 +61,23 @@ export async function readNode(
   const bytes = isSettled ? (rows.length + tables.length) * ROW_BYTES + JSON.stringify(read.rows).length : ROW_BYTES;
   memories().set(key, { outline, denied: denied.join(), settled: isSettled ? read : null }, bytes);
   return read;
+}
+
+/** `earlier` as of now, if it is the last read that was denied nothing, and an outline shows that it still holds. */
+export async function confirmRead(
+  warehouse: Warehouse,
+  key: string,
+  tables: readonly TableRef[],
+  earlier: LiveFingerprints,
+): Promise<LiveFingerprints | null> {
+  const known = memories().get(key)?.outline;
+  if (!known || earlier.state !== stateOf(key, [], known)) return null;
+  const outline = await readOutline(warehouse, tables, [], known.hasPolicies);
+  return outline && agree(known, outline) ? { ...asAt(earlier, outline.readAt), notices: earlier.notices } : null;
+}
+
+function stateOf(key: string, denied: readonly GuardedTable[], outline: Outline): string {
+  return digest([key, denied, outline.digest, outline.serverStart]);
 }
 
 function agree(a: Outline, b: Outline): boolean {

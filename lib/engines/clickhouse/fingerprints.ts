@@ -7,7 +7,7 @@ import { whyNotOn } from '../dialect-schema';
 import type { LiveFingerprints } from '../fingerprint';
 import type { Notice } from '../snapshot';
 import type { Warehouse } from '../warehouse';
-import { readNode, settledRead, type NodeRead } from './fingerprint-memory';
+import { confirmRead, readNode, settledRead, type NodeRead } from './fingerprint-memory';
 import { withShards } from './fingerprint-shards';
 import { fingerprintStatement, GUARDED_TABLES, type GuardedTable } from './fingerprint-statement';
 import { sweepNode } from './fingerprint-sweep';
@@ -54,6 +54,19 @@ export function presumeFingerprints(warehouse: Warehouse, tables: readonly Table
   const settled = readerOf(warehouse).reads.has(key) ? null : settledRead(key);
   if (!settled || settled.rows.some((row) => row.kind === 'table' && row.texts[1] === 'Distributed')) return null;
   return { ...settled.live, notices: [] };
+}
+
+/** As `readFingerprints`, and cheaper if the tables are as they were in `earlier`. */
+export async function rereadFingerprints(
+  warehouse: Warehouse,
+  tables: readonly TableRef[],
+  earlier: LiveFingerprints,
+): Promise<LiveFingerprints> {
+  const confirmed = await confirmRead(warehouse, keyOf(warehouse, tables), tables, earlier).catch((error: unknown) => {
+    if (isCodedError(error, 'WAREHOUSE_DENIED')) return null;
+    throw error;
+  });
+  return confirmed ?? readFingerprints(warehouse, tables);
 }
 
 /**

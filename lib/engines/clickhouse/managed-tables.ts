@@ -103,27 +103,20 @@ export function renameTable(from: TableRef, to: TableRef): Sql {
   return placeable((placement) => sql`RENAME TABLE ${tableName(from)} TO ${tableName(to)}${onCluster(placement)}`);
 }
 
-export function insertPacked(
-  table: TableRef,
-  select: Sql,
-  members: readonly { id: string; pack: number }[],
-  guard: Sql,
-): Sql {
+/** Rows that one statement writes, so that the server reads them side by side and makes one part of them. */
+export function insertPacked(table: TableRef, selects: readonly Sql[]): Sql {
+  return sql`INSERT INTO ${tableName(table)}\n${joinSql(selects, '\nUNION ALL\n')}`;
+}
+
+export function builtRows(select: Sql, members: readonly { id: string; pack: number }[], guard: Sql): Sql {
   const ids = literal(members.map(({ id }) => id));
   const packs = literal(members.map(({ pack }) => pack));
-  return sql`INSERT INTO ${tableName(table)}
-SELECT *, CAST(transform(${SOURCE}, ${ids}, ${packs}, 0) AS UInt32) AS ${PACK} FROM (${select})
+  return sql`SELECT *, CAST(transform(${SOURCE}, ${ids}, ${packs}, 0) AS UInt32) AS ${PACK} FROM (${select})
 WHERE ${guard}`;
 }
 
-export function copyPacked(
-  from: TableRef,
-  to: TableRef,
-  packs: readonly number[],
-  except: readonly string[],
-  guard: Sql,
-): Sql {
-  return sql`INSERT INTO ${tableName(to)} SELECT * FROM ${tableName(from)} WHERE ${packedRowsFilter(packs, except)} AND ${guard}`;
+export function keptRows(table: TableRef, packs: readonly number[], except: readonly string[], guard: Sql): Sql {
+  return sql`SELECT * FROM ${tableName(table)} WHERE ${packedRowsFilter(packs, except)} AND ${guard}`;
 }
 
 export function packedRowsFilter(packs: readonly number[], except: readonly string[]): Sql {
