@@ -1,7 +1,7 @@
 import { configDefaults, defineConfig } from 'vitest/config';
 import { findPostgres, WITHOUT_POSTGRES } from './scripts/steps/postgres.mjs';
 
-const ALL = ['{lib,components,scripts}/**/*.test.{ts,tsx}'];
+const ALL = ['{lib,components,scripts,bench}/**/*.test.{ts,tsx}'];
 const ONLY_ON_POSTGRES = 'lib/**/*.postgres.test.ts';
 /** They lean on the store and cost little. TEST_STORE=postgres runs any file there, and nothing on SQLite. */
 const ON_BOTH = [

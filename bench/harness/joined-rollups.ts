@@ -11,10 +11,13 @@ export interface JoinedRollup {
   data: 'events' | 'flights';
   rollup: RollupInput & Required<Pick<RollupInput, 'time' | 'dimensions'>>;
   select: string;
-  /** The sorting key of a table for `select`. */
-  order: string;
+  /** Of a table for `select`. */
+  engine: string;
   change: (clickhouse: ClickHouse) => Promise<void>;
 }
+
+/** A row without a partner gets NULLs, as in a dataset. Otherwise the two sides would compute different things. */
+const AS_DATASETS_JOIN = 'SETTINGS join_use_nulls = 1';
 
 // Manual, so that the worker does not do the work before it is timed.
 const refresh = { mode: 'manual' } as const;
@@ -30,8 +33,9 @@ export const JOINED_ROLLUPS: readonly JoinedRollup[] = [
       refresh,
     },
     select: `SELECT toDate(e.at) AS day, i.category AS category, e.country AS country, count() AS events, sum(e.amount) AS revenue
-      FROM shop.events AS e LEFT JOIN shop.items AS i ON e.item_id = i.id GROUP BY day, category, country`,
-    order: '(day, category, country)',
+      FROM shop.events AS e LEFT JOIN shop.items AS i ON e.item_id = i.id GROUP BY day, category, country
+      ${AS_DATASETS_JOIN}`,
+    engine: 'MergeTree ORDER BY (day, category, country) SETTINGS allow_nullable_key = 1',
     change: changeEvents,
   },
   {
@@ -44,8 +48,9 @@ export const JOINED_ROLLUPS: readonly JoinedRollup[] = [
       refresh,
     },
     select: `SELECT toDate(f.date) AS day, o.state AS state, count() AS flights, sum(f.distance) AS miles
-      FROM air.flights AS f LEFT JOIN air.airports AS o ON f.origin = o.iata GROUP BY day, state`,
-    order: '(day, state)',
+      FROM air.flights AS f LEFT JOIN air.airports AS o ON f.origin = o.iata GROUP BY day, state
+      ${AS_DATASETS_JOIN}`,
+    engine: 'MergeTree ORDER BY (day, state) SETTINGS allow_nullable_key = 1',
     change: changeFlights,
   },
 ];

@@ -3,10 +3,10 @@ import { assertRollupHolds, JOINED_ROLLUPS, startWithDatasets, type JoinedRollup
 import type { Viewkeeper } from '../harness/viewkeeper';
 
 async function compare(bench: Bench, viewkeeper: Viewkeeper, joined: JoinedRollup): Promise<void> {
-  const { data, rollup, select, order } = joined;
+  const { data, rollup, select, engine } = joined;
   const clickhouse = await bench.clickhouse();
   const [name, table] = [`${data}_daily`, `by_hand.${data}`];
-  await clickhouse.run(`CREATE TABLE ${table} ENGINE = MergeTree ORDER BY ${order} EMPTY AS ${select}`);
+  await clickhouse.run(`CREATE TABLE ${table} ENGINE = ${engine} EMPTY AS ${select}`);
   await bench.compare({
     work: 'First build of a rollup',
     data,

@@ -9,7 +9,7 @@ async function refreshNative(clickhouse: ClickHouse, view: string): Promise<void
 }
 
 async function compare(bench: Bench, viewkeeper: Viewkeeper, joined: JoinedRollup): Promise<void> {
-  const { data, rollup, select, order, change } = joined;
+  const { data, rollup, select, engine, change } = joined;
   const clickhouse = await bench.clickhouse();
   const [name, view] = [`${data}_daily`, `native.${data}`];
   const refresh = (): Promise<{ refreshedPartitions: string[] }> =>
@@ -17,7 +17,7 @@ async function compare(bench: Bench, viewkeeper: Viewkeeper, joined: JoinedRollu
   await viewkeeper.api.rollups.save({ name, ...rollup });
   await refresh();
   await clickhouse.run(`CREATE MATERIALIZED VIEW ${view} REFRESH EVERY 10 YEAR
-    ENGINE = MergeTree ORDER BY ${order} EMPTY AS ${select}`);
+    ENGINE = ${engine} EMPTY AS ${select}`);
   await bench.compare({
     work: 'Refresh after one partition changed',
     data,
