@@ -104,6 +104,7 @@ async function measure(bench: Bench): Promise<void> {
 
 // Nothing is timed, and the query log has to be redated, so Viewkeeper runs in this process.
 export const suite: Suite = {
+  isOptIn: true,
   run: async (bench) => {
     const dir = await bench.scratch();
     await openStore(dir);
