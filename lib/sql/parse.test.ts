@@ -1,73 +1,9 @@
-import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { catalogOf, expression, EXPRESSIONS, parsed, QUERIES, query } from '@/testing/sql-corpus';
-import { columnUse } from './columns';
-import { maskLiterals, maskSecrets } from './mask';
-import { expressionKey } from './normalize';
-import { outputsOf } from './outputs';
-import { parseExpression, parseKeyList, parseSelect, parseStatement, parseType } from './parse';
-import { printExpression, printSelect } from './print';
-import { recentWindows } from './recent-window';
-import { readsOf } from './tables';
-import { tokenize } from './tokenize';
+import { analyse } from '@/testing/sql-analyses';
+import { expression, parsed } from '@/testing/sql-corpus';
+import { parseExpression, parseKeyList, parseSelect, parseType } from './parse';
+import { printExpression } from './print';
 import { typeFamily } from './types';
-import { validateExpression, validateSelect } from './validate';
-
-const SEED = 20_240_131;
-const CORPUS = [...QUERIES, ...EXPRESSIONS.map((text) => `SELECT ${text}`)];
-const catalog = catalogOf({ t: ['a', 'b'] });
-
-const withoutSpans = (tree: unknown) =>
-  JSON.parse(JSON.stringify(tree, (key, value) => (key === 'span' || key === 'nameSpan' ? undefined : value)));
-
-const tokensOf = (text: string) => tokenize(text).map((token) => token.text);
-const edits = fc.array(
-  fc.record({
-    at: fc.nat(),
-    drop: fc.nat(2),
-    insert: fc.array(fc.constantFrom(...new Set(CORPUS.flatMap(tokensOf))), { maxLength: 2 }),
-  }),
-  { minLength: 1, maxLength: 2 },
-);
-const mutatedSql = fc.tuple(fc.constantFrom(...CORPUS), edits).map(([text, changes]) => {
-  const tokens = tokensOf(text);
-  for (const { at, drop, insert } of changes) tokens.splice(at % (tokens.length || 1), drop, ...insert);
-  return tokens.join(' ');
-});
-
-function analyse(text: string) {
-  const result = parseSelect(text);
-  if (!result.ok) return result;
-  readsOf(result.value, 'db');
-  columnUse(result.value, catalog);
-  recentWindows(result.value, catalog);
-  for (const output of outputsOf(result.value, catalog) ?? []) expressionKey(output.expression);
-  printSelect(result.value);
-  return result;
-}
-
-describe('any text', () => {
-  it('gives a tree, or an error placed inside the text', () => {
-    fc.assert(
-      fc.property(fc.oneof(mutatedSql, fc.string({ unit: 'binary' }), fc.string()), (text) => {
-        for (const read of [parseStatement, validateSelect, validateExpression, maskSecrets, maskLiterals]) read(text);
-        const result = analyse(text);
-        return result.ok || result.error.offset <= text.length;
-      }),
-      { seed: SEED, numRuns: 3000 },
-    );
-  });
-
-  it('that parses gives the same tree after printing', () => {
-    fc.assert(
-      fc.property(mutatedSql, (text) => {
-        const first = parseSelect(text);
-        if (first.ok) expect(withoutSpans(query(printSelect(first.value)))).toEqual(withoutSpans(first.value));
-      }),
-      { seed: SEED, numRuns: 10_000, examples: CORPUS.map((text): [string] => [text]) },
-    );
-  });
-});
 
 const numbered = (count: number, item: (i: number) => string) =>
   Array.from({ length: count }, (_, i) => item(i)).join(', ');

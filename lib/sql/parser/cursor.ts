@@ -4,6 +4,10 @@ import { tokenize, type Token } from '../tokenize';
 /** Keeps the parser, and every recursive pass over its trees, far inside the call stack. */
 export const MAX_DEPTH = 400;
 
+/** Failed attempts may read the text this many times over, and a short text some more. */
+const MAX_REREADINGS = 4;
+const SPARE_TOKENS = 2000;
+
 /** Unwinds the parser. It never leaves parse.ts, which turns it into a result. */
 export class SyntaxFailure extends Error {
   constructor(
@@ -24,6 +28,7 @@ export class Cursor {
   private index = 0;
   private depth = 0;
   private deepest = 0;
+  private reread = 0;
 
   constructor(readonly text: string) {
     this.tokens = tokenize(text);
@@ -165,7 +170,12 @@ export class Cursor {
     } catch (error) {
       if (!(error instanceof SyntaxFailure) || error.fatal) throw error;
       this.failedAttempts.add(index);
+      this.reread += this.index - index;
       this.index = index;
+      if (this.reread > MAX_REREADINGS * this.tokens.length + SPARE_TOKENS) {
+        const message = 'The SQL can be read in too many ways. Put names such as `interval` and `case` in backticks';
+        throw new SyntaxFailure(message, this.start, true);
+      }
       this.depth = depth;
       this.deepest = deepest;
       return null;
