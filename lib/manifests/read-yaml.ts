@@ -50,6 +50,7 @@ export function readYaml(source: string): YamlDocument[] {
       const problems = (lost < 0 ? faults : faults.slice(0, Math.max(1, lost))).map(({ code, message, pos }) => ({
         line: lineAt(pos[0]),
         message:
+          pastingFault(text, pos[0]) ??
           ADVICE[code] ??
           `This is not valid YAML: ${message}. Check the indentation, and put text with special characters in quotes.`,
       }));
@@ -57,6 +58,14 @@ export function readYaml(source: string): YamlDocument[] {
       const lineOf: YamlDocument['lineOf'] = (path, inner) => locate(document, path, inner ?? null, lineAt);
       return { value: problems.length > 0 ? identityOf(document) : valueOf(document), problems, lineOf };
     });
+}
+
+/** What text that was copied from a page or a chat brings with it, and no editor shows as wrong. */
+function pastingFault(text: string, offset: number): string | undefined {
+  const [line = ''] = text.slice(text.lastIndexOf('\n', offset) + 1).split('\n', 1);
+  if (line.startsWith('```')) return 'This line is a Markdown fence. Remove it, and the one that closes it.';
+  if (/^ *(-|[^:]*:)?\u00a0/.test(line)) return 'This line has a no-break space. Type an ordinary space in its place.';
+  return undefined;
 }
 
 function aliasProblems(document: Document, lineAt: (offset?: number) => number): YamlProblem[] {

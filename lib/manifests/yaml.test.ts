@@ -58,6 +58,8 @@ test.each([
   ['a repeated key', 'a: 1\nb: 2\na: 3', 3, 'given twice'],
   ['a colon in plain text', 'a: 1\ntitle: Sales: all', 2, 'in quotes'],
   ['a cron pattern without quotes', 'a: 1\ncron: */5 * * * *', 2, 'in quotes'],
+  ['a Markdown fence', '```yaml\na: 1\n```', 1, 'Markdown fence'],
+  ['a no-break space', 'a: 1\nb:\u00a02\nc: 3', 2, 'no-break space'],
   ['an unknown alias', 'a: 1\nb: *c', 2, 'has no anchor'],
   ['an alias of itself', 'a: &a\n  b: *a', 2, 'inside its own anchor'],
   ['a tag', 'a: !!binary aGk=', 1, 'Unresolved tag'],
