@@ -1,7 +1,7 @@
 /** A folder of lib/ imports only from those before it. */
 const LAYERS = [
-  'core',
   'sql',
+  'core',
   'engines',
   'embedded',
   'store',

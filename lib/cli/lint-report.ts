@@ -3,6 +3,7 @@ import type { Fixes } from '@/lib/doctor/files/check-files';
 import type { FileFinding } from '@/lib/doctor/files/lint-files';
 import type { FileProblem } from '@/lib/doctor/files/source-file';
 import { SEVERITIES, type Finding } from '@/lib/doctor/lint/schema';
+import { maskSecrets } from '@/lib/sql/mask';
 
 const SOURCE_WIDTH = 110;
 const SOURCE_LEAD = 40;
@@ -49,7 +50,8 @@ export function fixLines({ joins, files }: Fixes): string[] {
 export function problemLines(problems: readonly FileProblem[], isFixRefused: boolean): string[] {
   return [
     ...problems.map(
-      ({ file, line, column, message }) => `${line === null ? file : `${file}:${line}:${column}`}: ${message}`,
+      ({ file, line, column, message }) =>
+        `${line === null ? maskSecrets(file) : `${file}:${line}:${column}`}: ${message}`,
     ),
     `${counted(problems.length, 'problem')}, so the work is incomplete.${isFixRefused ? ' No file was changed.' : ''}`,
   ];

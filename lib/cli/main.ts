@@ -1,7 +1,9 @@
 #!/usr/bin/env node
+import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
 import { isCodedError } from '@/lib/core/errors';
 import { program } from './program';
+import { complaint } from './terminal';
 
 const COULD_NOT_RUN = 2;
 
@@ -16,6 +18,6 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : COULD_NOT_RUN);
-  console.error(isCodedError(error) ? `viewkeeper: ${error.message}` : error);
+  console.error(complaint(isCodedError(error) ? `viewkeeper: ${error.message}` : inspect(error)));
   process.exit(COULD_NOT_RUN);
 }

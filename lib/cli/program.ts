@@ -9,6 +9,7 @@ import type { RestoreOptions } from './restore';
 import type { ServeOptions } from './serve';
 import type { StatusOptions } from './status';
 import { stopSignal } from './stop-signal';
+import { complaint } from './terminal';
 import type { VerifyCommandOptions } from './verify';
 
 const CLICKHOUSE_URL = 'http(s)://user:password@host:port';
@@ -62,6 +63,7 @@ function parsePublicUrl(text: string): string {
 export const program = new Command('viewkeeper')
   .description(manifest.description)
   .version(manifest.version)
+  .configureOutput({ outputError: (text, write) => write(complaint(text)) })
   .exitOverride();
 
 // Commands load their code when they run, so that `status` starts without Next or the store.

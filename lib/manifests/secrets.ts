@@ -5,7 +5,7 @@ import type { Path } from './schema';
 
 const HIDDEN = '[HIDDEN]';
 
-const SQL_FIELDS = ['sql', 'where', 'formula', 'on', 'partitionBy', 'orderBy'];
+export const SQL_FIELDS = ['sql', 'where', 'formula', 'on', 'partitionBy', 'orderBy'];
 
 /** Nothing else is masked: a title or a filter's value that looks like a secret must survive. */
 function isSql(path: Path): boolean {

@@ -22,13 +22,13 @@ const signedIn = api.use(({ context, next }) => {
   return next();
 });
 
-/** The log hides the sealed secret, but can tell that it changed. A webhook's query string may hold a token. */
+/** The log hides the sealed secret, but can tell that it changed. */
 async function loggedSettings(id: string): Promise<unknown> {
   const channel = await loadChannel(id);
   const settings = channelSettingsSchema.parse(channel);
   const destination = { ...settings.destination, url: undefined };
   const hasSecret = destination.kind !== 'smtp' || destination.username !== null;
-  const secret = hasSecret ? channel.sealedSecret : null;
+  const secret = hasSecret ? channel.sealedSecret + (channel.sealedQuery ?? '') : null;
   return { name: channel.name, ...settings, destination, address: addressOf(channel), secret };
 }
 

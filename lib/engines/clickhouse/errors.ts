@@ -75,7 +75,7 @@ export function cleanServerError(text: string, code: number | null = null): stri
   const [message = ''] = text.split(/,? Stack trace \(when copying|\n+Stack trace:/);
   const cleaned = maskSecrets(message)
     .replace(/^(Code: \d+[.,] )?(e\.displayText\(\) = )?DB::\w*Exception: /, '')
-    .replace(/\s*\(version \d[^\n]*\)\s*$/, '')
+    .replace(/\(version \d[^\n]*\)\s*$/, '')
     .trim()
     .slice(0, 2000);
   // One server's error can wrap another's.

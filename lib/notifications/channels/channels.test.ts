@@ -87,6 +87,19 @@ describe('a webhook', () => {
     expect(JSON.stringify(kept)).not.toContain(generatedSecret);
   });
 
+  test('keeps the token in its query string to itself, through an edit and when the receiver repeats it', async () => {
+    const receiver = await httpReceiver();
+    receiver.answer = (response) => response.writeHead(400).end('No such code: t0ken-of-ours');
+    const created = await webhook(`${receiver.url}/in?code=t0ken-of-ours`);
+    expect(created.destination).toEqual({ kind: 'webhook', url: `${receiver.url}/in?[HIDDEN]` });
+    await api.channels.update({ ...created, name: 'Renamed' });
+
+    expect((await api.channels.test({ id: created.id })).outcome).toContain('No such code: [HIDDEN]');
+    expect(receiver.posts.map(({ path }) => path)).toEqual(['/in?code=t0ken-of-ours']);
+    const moved = settings({ kind: 'webhook', url: `${receiver.url}/other?[HIDDEN]` }, { secret: KEY });
+    await expect(api.channels.update({ ...moved, id: created.id })).rejects.toThrow('Enter the whole URL');
+  });
+
   test('gets its topics, and alerts from its least severity, while it is enabled', async () => {
     const receiver = await httpReceiver();
     const { id } = await webhook(receiver.url, { topics: ['alerts', 'requests'], leastSeverity: 'error' });

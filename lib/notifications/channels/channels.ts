@@ -1,18 +1,24 @@
 import { X509Certificate } from 'node:crypto';
+import { z } from 'zod';
 import { unique } from '@/lib/core/collections';
 import { CodedError, isCodedError } from '@/lib/core/errors';
 import type { Channel as ChannelRow } from '@/lib/store/generated/client';
 import { isUniqueViolation, store } from '@/lib/store/store';
 import { firstInLine, hurry } from './deliveries';
-import { channelSettingsSchema, type Channel, type ChannelInput, type ChannelSettings } from './schema';
+import { channelSettingsSchema, type Channel, type ChannelInput } from './schema';
 import { sealSecret, unsealSecret, type Sealed } from './secret';
+import { sealQuery } from './webhook-query';
 
-export type StoredChannel = ChannelSettings & Omit<ChannelRow, 'settings'>;
+const storedSettingsSchema = channelSettingsSchema.extend({ sealedQuery: z.string().optional() });
+
+type StoredSettings = z.infer<typeof storedSettingsSchema>;
+
+export type StoredChannel = StoredSettings & Omit<ChannelRow, 'settings'>;
 
 export type SavedChannel = Channel & { generatedSecret: string | null };
 
 export function storedChannel({ settings, ...row }: ChannelRow): StoredChannel {
-  return { ...row, ...channelSettingsSchema.parse(settings) };
+  return { ...row, ...storedSettingsSchema.parse(settings) };
 }
 
 export async function loadChannel(id: string): Promise<StoredChannel> {
@@ -62,7 +68,7 @@ export async function listChannels(): Promise<Channel[]> {
   return Promise.all((await store().channel.findMany()).map((row) => describe(storedChannel(row))));
 }
 
-function checkedSettings(input: ChannelInput): ChannelSettings {
+function checkedSettings(input: ChannelInput): StoredSettings {
   const { destination, caCertificate } = input;
   if (destination.kind === 'smtp' && destination.to.length === 0 && !destination.mailPeople) {
     throw new CodedError('BAD_REQUEST', 'Nobody would get its mail. Add a recipient, or mail the people concerned.');
@@ -72,7 +78,7 @@ function checkedSettings(input: ChannelInput): ChannelSettings {
   } catch {
     throw new CodedError('BAD_REQUEST', 'The CA certificate is not PEM. Paste it with its BEGIN and END lines.');
   }
-  return channelSettingsSchema.parse({ ...input, topics: unique(input.topics) });
+  return storedSettingsSchema.parse({ ...input, topics: unique(input.topics) });
 }
 
 function refuseTakenName(name: string): (error: unknown) => never {
@@ -82,7 +88,8 @@ function refuseTakenName(name: string): (error: unknown) => never {
   };
 }
 
-export async function createChannel(input: ChannelInput): Promise<SavedChannel> {
+export async function createChannel(given: ChannelInput): Promise<SavedChannel> {
+  const input = sealQuery(given, null);
   const { sealedSecret, generated } = sealSecret(input, null);
   const row = await store()
     .channel.create({ data: { name: input.name, settings: checkedSettings(input), sealedSecret } })
@@ -90,8 +97,9 @@ export async function createChannel(input: ChannelInput): Promise<SavedChannel> 
   return { ...(await describe(storedChannel(row))), generatedSecret: generated };
 }
 
-export async function updateChannel(id: string, input: ChannelInput, version?: number): Promise<SavedChannel> {
+export async function updateChannel(id: string, given: ChannelInput, version?: number): Promise<SavedChannel> {
   const stored = await loadChannel(id);
+  const input = sealQuery(given, stored);
   const { sealedSecret, generated } = sealSecret(input, stored);
   const { count } = await store()
     .channel.updateMany({

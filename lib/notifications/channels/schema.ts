@@ -7,7 +7,10 @@ export const MIN_SIGNING_KEY_LENGTH = 16;
 export const tlsModeSchema = z.enum(['starttls', 'tls', 'none']);
 
 export const destinationSchema = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('webhook'), url: z.string().trim().max(2000) }),
+  z.strictObject({
+    kind: z.literal('webhook'),
+    url: z.string().trim().max(2000).describe('Its query string is a secret: it is answered as ?[HIDDEN]'),
+  }),
   z.strictObject({ kind: z.literal('slack') }),
   z.strictObject({
     kind: z.literal('smtp'),

@@ -82,9 +82,10 @@ export function withoutSecret(text: string, destination: Destination, secret: st
   const base64 = (plain: string): string => Buffer.from(plain).toString('base64');
   const forms = [secret];
   if (destination.kind === 'smtp') forms.push(base64(secret), base64(`\0${destination.username ?? ''}\0${secret}`));
-  if (destination.kind === 'slack') {
-    const { pathname, search } = new URL(secret);
-    forms.push(...(pathname + search).split(/[/?&=]/).filter((part) => part.length >= 6));
+  else {
+    const { pathname, search } = new URL(destination.kind === 'slack' ? secret : destination.url);
+    const hidden = destination.kind === 'slack' ? pathname + search : search;
+    forms.push(...hidden.split(/[/?&=]/).filter((part) => part.length >= 6));
   }
   return forms
     .filter((form) => form !== '')

@@ -6,9 +6,11 @@ import { oneLine } from '../text';
 import type { Attempt, Line } from './attempt';
 import type { StoredChannel } from './channels';
 import { slackPost, webhookPost, type Outgoing } from './formats';
+import type { Destination } from './schema';
 import { unsealSecret, withoutSecret } from './secret';
 import { sendPost } from './send-http';
 import { sendMail } from './send-mail';
+import { wholeUrl } from './webhook-query';
 
 const TIMEOUT_MS = 15_000;
 const MAX_OUTCOME = 400;
@@ -44,7 +46,7 @@ function causeOf(error: unknown): string {
   return CAUSES[code] ?? `It could not be sent: ${message || code}`;
 }
 
-function dispatch({ destination }: StoredChannel, secret: string, parcel: Parcel, line: Line): Promise<Attempt> {
+function dispatch(destination: Destination, secret: string, parcel: Parcel, line: Line): Promise<Attempt> {
   const { link, ...said } = parcel.message;
   const outgoing: Outgoing = { id: parcel.id, ...said, url: new URL(link, auth().baseUrl).href };
   switch (destination.kind) {
@@ -64,11 +66,17 @@ export async function send(channel: StoredChannel, parcel: Parcel, options: Send
   const end = (): void => ending.abort();
   const timer = setTimeout(end, timeoutMs);
   signal?.addEventListener('abort', end);
+  let { destination } = channel;
   let secret: string | undefined;
   let attempt: Attempt;
   try {
     secret = unsealSecret(channel);
-    attempt = await dispatch(channel, secret, parcel, { caCertificate: channel.caCertificate, signal: ending.signal });
+    if (destination.kind === 'webhook')
+      destination = { ...destination, url: wholeUrl(destination.url, channel.sealedQuery) };
+    attempt = await dispatch(destination, secret, parcel, {
+      caCertificate: channel.caCertificate,
+      signal: ending.signal,
+    });
   } catch (error) {
     const outcome = ending.signal.aborted ? `There was no answer within ${inWords(timeoutMs / 1000)}.` : causeOf(error);
     attempt = { ok: false, refused: false, outcome };
@@ -76,6 +84,6 @@ export async function send(channel: StoredChannel, parcel: Parcel, options: Send
     clearTimeout(timer);
     signal?.removeEventListener('abort', end);
   }
-  const told = secret ? withoutSecret(attempt.outcome, channel.destination, secret) : attempt.outcome;
+  const told = secret ? withoutSecret(attempt.outcome, destination, secret) : attempt.outcome;
   return { ...attempt, outcome: oneLine(told, MAX_OUTCOME) };
 }
