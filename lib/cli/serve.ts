@@ -74,7 +74,11 @@ async function handOver(isStoreIdle: boolean): Promise<void> {
   await surrenderLeases();
   if (!isStoreIdle) return;
   // Otherwise the latest writes stay in the log, and a copy of the file alone would lack them.
-  if (storeProvider() === 'sqlite') await store().$queryRaw`PRAGMA wal_checkpoint(PASSIVE)`;
+  if (storeProvider() === 'sqlite') {
+    await store().$queryRaw`PRAGMA wal_checkpoint(PASSIVE)`.catch((error: unknown) =>
+      log().warn({ err: error }, 'The latest writes stay in viewkeeper.db-wal'),
+    );
+  }
   await closeStore();
 }
 
