@@ -32,7 +32,17 @@ const formatOf = (zone: string): Intl.DateTimeFormat => formatOfLowerCase(zone.t
 /** One spelling for the names of one zone, such as `Etc/UTC` and `utc`. */
 export const canonicalZone = memoize('canonical-zones', (zone) => formatOf(zone).resolvedOptions().timeZone);
 
+/** Intl takes microseconds, and a query asks about its few instants many times. */
+const knownOffset = memoize('zone-offsets', (key) => {
+  const [instant, zone = UTC] = key.split(' ');
+  return readOffset(Number(instant), zone);
+});
+
 export function offsetAt(instant: number, zone: string): number {
+  return knownOffset(`${instant} ${zone}`);
+}
+
+function readOffset(instant: number, zone: string): number {
   const [, sign, hours = 0, minutes = 0, seconds = 0] =
     /GMT([+-])(\d+):(\d+)(?::(\d+))?/.exec(formatOf(zone).format(instant)) ?? [];
   return (sign === '-' ? -1 : 1) * (Number(hours) * HOUR + Number(minutes) * MINUTE + Number(seconds) * 1000);

@@ -1,5 +1,4 @@
 import { rangeConditions } from '@/lib/datasets/conditions';
-import type { ModelDimension } from '@/lib/datasets/model';
 import type { ResolvedQuery, ResolvedTime, RowFilter } from '@/lib/datasets/resolve-query';
 import { implies } from './implication';
 import { obstaclesTo, type Layout, type StoredColumn } from './layout';
@@ -48,68 +47,78 @@ function match(
   obstacles: readonly Reason[],
   fitOf: (stored: StoredTime, time: ResolvedTime) => TimeFit,
 ): Match {
-  const fundamental = [...relationMismatch(layout, query), ...obstacles];
-  if (fundamental.length > 0) return { matches: false, reasons: fundamental };
+  const changed = relationMismatch(layout, query);
+  if (changed || obstacles.length > 0)
+    return { matches: false, reasons: [...(changed ? [changed] : []), ...obstacles] };
 
   const { time } = query;
   const dimensions = unchangedDimensions(layout, query);
-  const holds = ({ key }: ModelDimension): boolean => dimensions.some((stored) => stored.key === key);
-  const lacks = (code: Reason['code'], field: string, fix: string): Reason =>
-    layout.fields.includes(field) && !isBucketed(layout, query, field)
-      ? {
-          code: 'field-redefined',
-          field,
-          message: `"${field}" was redefined after the rollup was saved. Save the rollup again.`,
-        }
-      : { code, field, message: fix };
-
   const filters = query.filters.filter((filter) => !isApplied(layout, filter));
-  const reasons = [
-    ...query.dimensions
-      .filter((dimension) => !holds(dimension))
-      .map(({ field: { name } }) => lacks('dimension-missing', name, `Add the dimension "${name}" to the rollup.`)),
-    ...[...new Set(filters.map(({ dimension }) => dimension))]
-      .filter((dimension) => !holds(dimension))
-      .map(({ field: { name } }) => {
-        const fix = isBucketed(layout, query, name)
-          ? "Use the chart's time range instead"
-          : 'Add it to the rollup as a dimension';
-        return lacks(
-          'filter-not-stored',
-          name,
-          `The chart filters on "${name}", whose values the rollup does not keep. ${fix}.`,
-        );
-      }),
-    ...query.usedMeasures
-      .filter(({ parts }) => !parts.every(({ key }) => layout.parts.some((stored) => stored.key === key)))
-      .map(({ field: { name } }) => lacks('measure-missing', name, `Add the measure "${name}" to the rollup.`)),
-    ...missingRows(layout, query),
-  ];
+  const reasons: Reason[] = [];
+  for (const { key, field } of query.dimensions) {
+    if (holds(dimensions, key)) continue;
+    const fix = `Add the dimension "${field.name}" to the rollup.`;
+    reasons.push(lack(layout, query, { code: 'dimension-missing', field: field.name, message: fix }));
+  }
+  for (const { key, field } of new Set(filters.map(({ dimension }) => dimension))) {
+    if (holds(dimensions, key)) continue;
+    const fix = isBucketed(layout, query, field.name)
+      ? "Use the chart's time range instead"
+      : 'Add it to the rollup as a dimension';
+    const message = `The chart filters on "${field.name}", whose values the rollup does not keep. ${fix}.`;
+    reasons.push(lack(layout, query, { code: 'filter-not-stored', field: field.name, message }));
+  }
+  for (const { parts, field } of query.usedMeasures) {
+    if (parts.every(({ key }) => holds(layout.parts, key))) continue;
+    const fix = `Add the measure "${field.name}" to the rollup.`;
+    reasons.push(lack(layout, query, { code: 'measure-missing', field: field.name, message: fix }));
+  }
+  reasons.push(...missingRows(layout, query));
 
   let split: Split | null = null;
-  if (time && !holds(time.dimension)) {
+  if (time && !holds(dimensions, time.dimension.key)) {
     const field = time.dimension.field.name;
     if (layout.time?.key === time.dimension.key) {
       const fit = fitOf(layout.time, time);
       split = fit.split;
       const message = `The time range holds no whole ${layout.time.grain} of the rollup. Widen the range, or give the rollup a finer grain.`;
       if (fit.mismatch ?? !split) reasons.push(fit.mismatch ?? { code: 'range-within-bucket', field, message });
-    } else reasons.push(lacks('dimension-missing', field, `Make "${field}" the rollup's time field.`));
+    } else {
+      const message = `Make "${field}" the rollup's time field.`;
+      reasons.push(lack(layout, query, { code: 'dimension-missing', field, message }));
+    }
   }
   return reasons.length > 0 ? { matches: false, reasons } : { matches: true, cover: { dimensions, filters, split } };
 }
 
-function relationMismatch({ nodes }: Layout, { model }: ResolvedQuery): Reason[] {
+function holds(columns: readonly { key: string }[], key: string): boolean {
+  return columns.some((stored) => stored.key === key);
+}
+
+/** A rollup that has a field of that name lacks it only because it means something else now. */
+function lack(layout: Layout, query: ResolvedQuery, missing: Reason & { field: string }): Reason {
+  const { field } = missing;
+  if (!layout.fields.includes(field) || isBucketed(layout, query, field)) return missing;
+  const message = `"${field}" was redefined after the rollup was saved. Save the rollup again.`;
+  return { code: 'field-redefined', field, message };
+}
+
+function relationMismatch({ nodes }: Layout, { model }: ResolvedQuery): Reason | null {
   const { source, joins } = model.relation;
-  const changed = (code: Reason['code'], what: string): Reason[] => [
-    { code, field: null, message: `The dataset's ${what} changed after the rollup was saved. Save the rollup again.` },
-  ];
-  if (source.key !== nodes[0]) return changed('source-differs', 'source');
+  if (source.key !== nodes[0]) return datasetChanged('source-differs', 'source');
   // The router checks that the key of each LEFT join that the rollup lacks is unique.
   const sameJoins =
-    nodes.slice(1).every((key) => joins.some((join) => join.key === key)) &&
+    nodes.slice(1).every((key) => holds(joins, key)) &&
     joins.every(({ key, type }) => type === 'left' || nodes.includes(key));
-  return sameJoins ? [] : changed('join-differs', 'joins');
+  return sameJoins ? null : datasetChanged('join-differs', 'joins');
+}
+
+function datasetChanged(code: Reason['code'], what: string): Reason {
+  return {
+    code,
+    field: null,
+    message: `The dataset's ${what} changed after the rollup was saved. Save the rollup again.`,
+  };
 }
 
 function isBucketed({ time }: Layout, { model }: ResolvedQuery, field: string): boolean {

@@ -7,14 +7,22 @@ interface Param {
   readonly type: string;
 }
 
+type Part = string | Param;
+
 /** A piece of SQL whose text is safe to send. Values stay apart from it until `render`. */
 export interface Sql {
-  readonly parts: readonly (string | Param)[];
+  readonly parts: readonly Part[];
 }
 
 /** Only fragments can be interpolated, so a bare string never becomes SQL. */
 export function sql(texts: TemplateStringsArray, ...fragments: Sql[]): Sql {
-  return { parts: texts.flatMap((text, i) => [text, ...(fragments[i]?.parts ?? [])]) };
+  // Loops, because flatMap takes most of the time that writing a statement does.
+  const parts: Part[] = [];
+  texts.forEach((text, i) => {
+    parts.push(text);
+    for (const part of fragments[i]?.parts ?? []) parts.push(part);
+  });
+  return { parts };
 }
 
 /** The escape hatch: for text printed from a tree, or chosen from constants in this codebase. */
@@ -43,7 +51,12 @@ export function tableName({ database, name }: TableRef): Sql {
 }
 
 export function joinSql(fragments: readonly Sql[], separator = ', '): Sql {
-  return { parts: fragments.flatMap(({ parts }, i) => (i === 0 ? parts : [separator, ...parts])) };
+  const parts: Part[] = [];
+  fragments.forEach((fragment, i) => {
+    if (i > 0) parts.push(separator);
+    for (const part of fragment.parts) parts.push(part);
+  });
+  return { parts };
 }
 
 // ClickHouse's own rule, widened to every word that can start or end an expression or a clause.

@@ -1,4 +1,6 @@
 import pLimit from 'p-limit';
+import { querySchema } from '@/lib/datasets/query-schema';
+import { observeDataset } from '@/lib/rollups/observe';
 import { apiAs } from '../api';
 import type { testClickHouse } from '../clickhouse-server';
 import { firstDifference } from './compare';
@@ -99,6 +101,9 @@ export async function play(clickhouse: ClickHouse, { name, steps }: World): Prom
         outdated,
       });
     }
+    // The tables settle, so the next change has to show in their outline, and to undo a read that began early.
+    const anyQuery = querySchema.parse({ dataset: name, measures: [] });
+    await observeDataset(anyQuery).then(() => observeDataset(anyQuery));
   }
 
   function take(step: Step): Promise<unknown> {
