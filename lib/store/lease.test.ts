@@ -81,6 +81,17 @@ test('a holder whose renewals do not get through gives its lease up when it laps
   await expect.poll(() => store().lease.count()).toBe(0);
 });
 
+test('a lease that the store was slow to grant is not handed out when it has lapsed', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+  const taking = takeLease('slow');
+  vi.advanceTimersByTime(25_000);
+  const lease = (await taking)!;
+
+  vi.advanceTimersByTime(10_000);
+  expect(lease.lost.aborted).toBe(false);
+  await lease.release();
+});
+
 test('turns wait for another instance, and then go in order, also after a failure', async () => {
   await heldByAnother('line', HOUR);
   const events: string[] = [];
@@ -109,8 +120,10 @@ test.each([
 test('a process that stops ends its work, frees its own leases, and takes no other', async () => {
   await heldByAnother('theirs', HOUR);
   const lease = (await takeLease('ours'))!;
+  const underWay = takeLease('under way');
   await surrenderLeases();
 
+  expect(await underWay).toBeNull();
   expect(lease.lost.aborted).toBe(true);
   expect(await takeLease('ours')).toBeNull();
   expect(await store().lease.findMany()).toMatchObject([{ name: 'theirs' }]);

@@ -39,6 +39,11 @@ export async function takeLease(name: string): Promise<Lease | null> {
   const holder = `${hostname()} ${process.pid} ${randomUUID()}`;
   const askedAt = performance.now();
   if (own.isClosed || !(await acquire(name, holder))) return null;
+  // The write may have waited for another writer, while the process began to stop or the lease ran out.
+  if (isTooLate(own, askedAt)) {
+    await release(own, [holder]);
+    return takeLease(name);
+  }
   const lost = new AbortController();
   own.holdings.set(holder, { lost });
   prolong(own, holder, askedAt);
@@ -82,6 +87,11 @@ export async function surrenderLeases(): Promise<void> {
 /** A lease whose name nobody asks for again would stay for ever. */
 export async function pruneLeases(): Promise<void> {
   await store().lease.deleteMany({ where: { expiresAt: { lt: new Date(await storeNow()) } } });
+}
+
+/** A lease has to last until its first renewal. */
+function isTooLate({ isClosed }: Keeper, askedAt: number): boolean {
+  return isClosed || performance.now() - askedAt > LIFE_MS - RENEW_MS;
 }
 
 async function acquire(name: string, holder: string): Promise<boolean> {
