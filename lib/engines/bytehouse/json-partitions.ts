@@ -8,7 +8,8 @@ import { splitName } from './table-names';
 const ENTRY = /^partition-(.*), vers(?:oin|ion)-(\d+)$/s;
 
 const byTable = z.record(z.string(), z.unknown());
-const diffSchema = z.object({ add_partitions: byTable, drop_partitions: byTable });
+// Another key could hold a difference, and the view would pass for fresh.
+const diffSchema = z.strictObject({ add_partitions: byTable, drop_partitions: byTable });
 const listSchema = z.object({ version_partitions: byTable });
 
 /** No manual shows a diff that is not empty, so a side whose entries cannot be read is null, and still a difference. */

@@ -96,6 +96,7 @@ test.each([
   [['add partitions:  (shop.orders, 1, soon), ', 'drop partitions: ']],
   [['{"add_partitions": {}}']],
   [['{"add_partitions": [],"drop_partitions": []}']],
+  [['{"add_partitions": {},"drop_partitions": {},"modify_partitions": {"shop.orders": ["partition-1, versoin-2"]}}']],
   [['{"add_partitions": {']],
   ['add partitions: '],
 ])('the diff %j is not taken for an empty one', (diffs) => {
