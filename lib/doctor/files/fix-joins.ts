@@ -1,4 +1,5 @@
 import { groupBy } from '@/lib/core/collections';
+import type { CreateView } from '@/lib/sql/ddl-ast';
 import { parseCreateView } from '@/lib/sql/parse';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { display, literal, sql } from '@/lib/sql/template';
@@ -6,7 +7,7 @@ import { withBoundNotes } from '../prefilter/bound-note';
 import { knownTable } from '../prefilter/known-table';
 import { applyEdits, prefilterJoins } from '../prefilter/rewrite';
 import type { JoinSummary, TimeBound } from '../prefilter/schema';
-import type { KnownTable } from '../prefilter/types';
+import type { JoinCatalog, KnownTable } from '../prefilter/types';
 import { viewsOf, type CommentPlace, type FileSchema, type FileView } from './file-schema';
 import { positionIn, type SourceFile } from './source-file';
 import { asWritten, originOf, parseTraced, textOf, type Origin } from './traced';
@@ -62,7 +63,11 @@ function fixView(
     return { edits: [], joins: [] };
 
   const suits = ({ time }: JoinSummary): boolean => (time?.numeric ?? bound?.unit === null) === (bound?.unit === null);
-  const catalog = { defaultDatabase, tableOf: (ref: TableRef) => tableIn(schema, ref) };
+  const catalog: JoinCatalog = {
+    defaultDatabase,
+    tableOf: (ref) => tableIn(schema, ref),
+    viewOf: (ref) => viewIn(schema, ref),
+  };
   const rewrite = prefilterJoins(textOf(statement), query, catalog, (join) => (suits(join) ? bound : null));
   const edits = rewrite.edits.map(({ span, text }) => ({
     ...originOf(statement, span),
@@ -91,6 +96,11 @@ function tableIn({ objects }: FileSchema, ref: TableRef): KnownTable | null {
   const table = objects.get(tableId(ref));
   if (table?.kind !== 'table') return null;
   return knownTable({ ...table.definition, engine: table.definition.storage?.engine ?? null });
+}
+
+function viewIn({ objects }: FileSchema, ref: TableRef): CreateView | null {
+  const view = objects.get(tableId(ref));
+  return view?.kind === 'view' ? parseTraced(view.statement, parseCreateView) : null;
 }
 
 function commentEdits({ form, text, at }: CommentPlace, notes: readonly string[]): FileEdit[] {

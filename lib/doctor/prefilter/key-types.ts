@@ -44,8 +44,9 @@ export function isTime(type: string): boolean {
 
 /**
  * A join converts both keys to their common type, and IN converts the right one to the left one's. That keeps every
- * match among numbers and among dates. It loses matches between FixedStrings of two widths and between IPv4 and UInt32,
- * and fails on a string that the left Enum lacks, or an array that does not fit the left one's type.
+ * match among numbers, among dates and among times. It loses matches between FixedStrings of two widths, between IPv4
+ * and UInt32, and between a date and a time, where the two can take midnight in different time zones. It fails on a
+ * string that the left Enum lacks, or an array that does not fit the left one's type.
  */
 export function comparesAlike(leftType: string | null, rightType: string | null): boolean {
   const [left, right] = [valuesOf(leftType), valuesOf(rightType)];
@@ -56,7 +57,8 @@ export function comparesAlike(leftType: string | null, rightType: string | null)
   if (printType(left) === printType(right)) return true;
   if (left.name === 'String') return right.name === 'FixedString' || typeFamily(right) === 'enum';
   if (left.name === 'FixedString') return right.name === 'String';
-  return kindOf(left) === kindOf(right) && ['number', 'time'].includes(kindOf(left));
+  if (kindOf(left) === 'time') return typeFamily(left) === typeFamily(right);
+  return kindOf(left) === 'number' && kindOf(right) === 'number';
 }
 
 export function mayBeNull(expression: Expression, table: Table): boolean {

@@ -4,12 +4,14 @@ import { readStoredDefinitions, type StoredDefinition } from '@/lib/engines/clic
 import type { Warehouse } from '@/lib/engines/warehouse';
 import type { Query } from '@/lib/sql/ast';
 import { asCall } from '@/lib/sql/as-call';
+import type { CreateView } from '@/lib/sql/ddl-ast';
 import { parseCreateView, parseSelect, parseStatement } from '@/lib/sql/parse';
 import { printSelect } from '@/lib/sql/print';
 import { describeSqlError, type Parsed } from '@/lib/sql/result';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { readsOf } from '@/lib/sql/tables';
 import { isExpression, mapQuery } from '@/lib/sql/walk';
+import { beneathView } from './beneath';
 import { knownTable } from './known-table';
 import { applyEdits, prefilterJoins } from './rewrite';
 import type { ChosenBounds } from './schema';
@@ -65,11 +67,11 @@ export async function readLiveView(warehouse: Warehouse, { database, name }: Tab
   if (!create || !source) {
     throw new CodedError('BAD_REQUEST', `${id} is not fed by inserts, so there is no inserted block to filter by.`);
   }
-  const definitions = await readStoredDefinitions(
+  const catalog = await readJoinCatalog(
     warehouse,
+    database,
     reads.map(({ table }) => table),
   );
-  const tables = new Map(definitions.map((each) => [tableId(each), tableFrom(each)]));
   const version = laidOutVersion(create.query);
   // The span of a set operation leaves out the parentheses of its outer branches.
   const { span, kind } = create.query;
@@ -82,7 +84,29 @@ export async function readLiveView(warehouse: Warehouse, { database, name }: Tab
     readAt: definition.readAt,
     revision: digest(definition.text),
     source,
-    catalog: { defaultDatabase: database, tableOf: (table) => tables.get(tableId(table)) ?? null },
+    catalog,
+  };
+}
+
+/** The named tables, and those under the views among them. */
+async function readJoinCatalog(warehouse: Warehouse, defaultDatabase: string, named: TableRef[]): Promise<JoinCatalog> {
+  const tables = new Map<string, KnownTable>();
+  const views = new Map<string, CreateView>();
+  for (let wanted = named; wanted.length > 0;) {
+    const found = (await readStoredDefinitions(warehouse, wanted)).filter((each) => !tables.has(tableId(each)));
+    wanted = [];
+    for (const definition of found) {
+      tables.set(tableId(definition), tableFrom(definition));
+      const parsed = parseCreateView(definition.text);
+      if (!parsed.ok) continue;
+      views.set(tableId(definition), parsed.value);
+      wanted.push(...beneathView(parsed.value, definition.database).tables);
+    }
+  }
+  return {
+    defaultDatabase,
+    tableOf: (table) => tables.get(tableId(table)) ?? null,
+    viewOf: (table) => views.get(tableId(table)) ?? null,
   };
 }
 

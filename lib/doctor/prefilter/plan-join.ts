@@ -8,6 +8,7 @@ import { printExpression } from '@/lib/sql/print';
 import type { Scope } from '@/lib/sql/scope';
 import { distinctTables, tableId, type TableRef } from '@/lib/sql/table-ref';
 import { columnsOf } from '@/lib/sql/walk';
+import { beneath } from './beneath';
 import { blockConditions, boundIn } from './block-filters';
 import { isTimeRange, linksOf, type Links, type Pair, type Range } from './links';
 import { rightColumnsOf, type RightColumns } from './right-columns';
@@ -37,11 +38,14 @@ export interface JoinPlan {
 type Decision = Pick<JoinSummary, 'status' | 'reason'> & { filter?: Filter };
 
 const LOOKED_UP = /^(Join|Dictionary|EmbeddedRocksDB|KeeperMap|Redis)$/;
-const LOCAL = /MergeTree$|^(Memory|Log|TinyLog|StripeLog|View|MaterializedView)$/;
+const LOCAL = /MergeTree$|^(Memory|Log|TinyLog|StripeLog|Null|View|MaterializedView)$/;
 const RESOLVING_SETTINGS = ['prefer_column_name_to_alias', 'join_default_strictness', 'additional_table_filters'];
 
 const UNTYPED =
-  'The types of its keys are not known here. The filter is exact unless they are FixedStrings of two widths, or an IPv4 and a number.';
+  'The types of its keys are not known here. The filter is exact unless they are FixedStrings of two widths, an IPv4 and a number, or a date and a time.';
+
+const ON_OTHER_SERVERS = 'It runs on other servers, which do not see the inserted block.';
+const readThrough = (name: string): string => `It is read through ${name}(), where the inserted block cannot be seen.`;
 
 const unsafe = (reason: string): Decision => ({ status: 'unsafe', reason });
 const needless = (reason: string): Decision => ({ status: 'needless', reason });
@@ -53,7 +57,7 @@ export function planJoin(place: JoinPlace, number: number, catalog: JoinCatalog)
   const outside = reads.functions.filter(({ kind, name }) => kind !== 'generator' && name !== 'dictionary');
   const decision =
     outside[0] && table.kind === 'tableFunction'
-      ? unsafe(`It is read through ${outside[0].name}(), where the inserted block cannot be seen.`)
+      ? unsafe(readThrough(outside[0].name))
       : decide(place, tables, outside.length > 0, catalog);
   const { status, reason, filter = null } = decision;
   const from = filter && 'kind' in filter.body ? filter.body.from : place.right.isQuery ? null : table;
@@ -87,7 +91,7 @@ function decide(place: JoinPlace, tables: readonly TableRef[], readsOutside: boo
     return needless('Its engine looks rows up by key, which a subquery would prevent.');
   }
   if (right.engine === 'Null') return needless('It holds no rows.');
-  const obstacle = obstacleOf(place);
+  const obstacle = obstacleOf(place) ?? whyOutOfSight(place, catalog);
   if (obstacle) return unsafe(obstacle);
   const body = rightColumnsOf(place);
   if (typeof body === 'string') return unsafe(body);
@@ -98,23 +102,29 @@ function decide(place: JoinPlace, tables: readonly TableRef[], readsOutside: boo
   return { status: 'unfiltered', reason: `It is read whole on each insert.${caveat}`, filter };
 }
 
-function obstacleOf({ join, right, earlier, select, from, scope }: JoinPlace): string | null {
+function obstacleOf({ join, earlier, select, from, scope }: JoinPlace): string | null {
   if (join.type === 'FULL' || (join.type === 'RIGHT' && join.strictness !== 'SEMI')) {
     return `A ${join.type} JOIN also returns the rows that match nothing, so all of them are needed.`;
   }
   if (join.type === 'PASTE') return 'A PASTE JOIN pairs rows by position, so none can be left out.';
   if (join.natural) return 'The keys of a NATURAL JOIN depend on which columns are selected. Write them with USING.';
-  if (join.global || right.engine === 'Distributed')
-    return 'It runs on other servers, which do not see the inserted block.';
-  if (right.engine !== null && !LOCAL.test(right.engine)) {
-    return `The ${right.engine} engine may hand a filter on to where the inserted block cannot be seen.`;
-  }
+  if (join.global) return ON_OTHER_SERVERS;
   const widening = earlier.find(({ type }) => type === 'RIGHT' || type === 'FULL');
   if (widening) return `The ${widening.type} JOIN before it adds rows whose keys are not in the inserted block.`;
   const setting = select.settings.find(({ name }) => RESOLVING_SETTINGS.includes(name));
   if (setting) return `The setting ${setting.name} changes what the join means.`;
   const left = whyNotRepeatable(from, scope);
   return left && `The left side ${left}, so reading it again for its keys may give other rows.`;
+}
+
+/** The server moves a filter down through subqueries and views, so every table under the join counts. */
+function whyOutOfSight({ join, scope }: JoinPlace, catalog: JoinCatalog): string | null {
+  const { tables, functions } = beneath(readsIn(join.table, scope, catalog), catalog);
+  if (functions[0]) return readThrough(functions[0]);
+  const engines = tables.flatMap((table) => catalog.tableOf(table)?.engine ?? []);
+  if (engines.includes('Distributed')) return ON_OTHER_SERVERS;
+  const outside = engines.find((engine) => !LOCAL.test(engine) && !LOOKED_UP.test(engine));
+  return outside ? `The ${outside} engine may hand a filter on to where the inserted block cannot be seen.` : null;
 }
 
 function whyNoKey(place: JoinPlace): string {

@@ -153,6 +153,20 @@ describe('applying', () => {
     expect((await definition('secret')).as_select).not.toContain(' IN ');
   });
 
+  it('sees a table function under the views that a join reads, and leaves the join alone', async () => {
+    await clickhouse.run(
+      `CREATE VIEW fx.merged AS SELECT symbol, price FROM merge('fx', '^quotes$')`,
+      'CREATE VIEW fx.far AS SELECT symbol, price FROM fx.merged',
+      'CREATE VIEW fx.near AS SELECT symbol, price FROM fx.quotes',
+      `ALTER TABLE fx.totals MODIFY QUERY SELECT t.symbol AS symbol, uniqState(f.price) AS prices FROM fx.trades AS t
+       JOIN fx.far AS f ON t.symbol = f.symbol JOIN fx.near AS n ON t.symbol = n.symbol GROUP BY symbol`,
+    );
+    expect((await api.prefilter.get({ ...priced, id: 'fx.totals' })).joins).toMatchObject([
+      { status: 'unsafe', reason: expect.stringContaining('merge()') },
+      { status: 'unfiltered' },
+    ]);
+  });
+
   it('names a bound that does not fit', async () => {
     await expect(api.prefilter.apply({ ...priced, id: 'fx.plain', bounds: hours(1) })).rejects.toThrow('no join 1');
     const bounds = [{ join: 1, amount: 5, unit: null }];

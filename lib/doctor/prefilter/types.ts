@@ -1,4 +1,5 @@
 import type { Cte, Span } from '@/lib/sql/ast';
+import type { CreateView } from '@/lib/sql/ddl-ast';
 import type { TableRef } from '@/lib/sql/table-ref';
 import type { JoinSummary, TimeBound } from './schema';
 
@@ -21,6 +22,8 @@ export interface KnownTable {
 export interface JoinCatalog {
   defaultDatabase: string;
   tableOf: (table: TableRef) => KnownTable | null;
+  /** Null for what is no view, or is not known. */
+  viewOf?: (table: TableRef) => CreateView | null;
   /** Queries that the SELECT can read by name although they are written elsewhere: the earlier nodes of a pipe. */
   nodes?: readonly Cte[];
 }

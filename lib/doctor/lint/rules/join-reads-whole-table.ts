@@ -21,7 +21,11 @@ export const joinReadsWholeTableRule: Rule = {
       const table = schema.table(ref);
       return table && knownTable(table);
     };
-    const { joins, edits } = prefilterJoins(view.text, view.query, { defaultDatabase: view.defaultDatabase, tableOf });
+    const { joins, edits } = prefilterJoins(view.text, view.query, {
+      defaultDatabase: view.defaultDatabase,
+      tableOf,
+      viewOf: (ref) => schema.view(ref)?.create ?? null,
+    });
     return joins
       .filter(({ status }) => status === 'unfiltered' || status === 'unsafe')
       .map((join) => remarkOn(join, edits));
