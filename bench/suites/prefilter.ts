@@ -76,7 +76,9 @@ export const suite: Suite = {
   run: async (bench) => {
     const clickhouse = await bench.clickhouse();
     const symbols = Math.floor(bench.rows / EVENTS_PER_QUOTE / QUOTES_PER_SYMBOL);
-    await bench.data('market', `quotes_${symbols}_${QUOTES_PER_SYMBOL}`, (into) => loadQuotes(clickhouse, into, symbols));
+    await bench.data('market', `quotes_${symbols}_${QUOTES_PER_SYMBOL}`, (into) =>
+      loadQuotes(clickhouse, into, symbols),
+    );
     for (const side of ['filtered', 'written']) await createSide(clickhouse, side);
     const { url, username, password } = clickhouse;
     const warehouse = connectClickHouse({ url, username, password });
