@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { configureAuth } from '@/lib/accounts/auth';
 import { handleApi } from '@/lib/api/handler';
+import { warehouseOf } from '@/lib/connections/pool';
 import { HOUR } from '@/lib/core/time';
 import { scanConnection } from '@/lib/monitor/scan';
 import { runNextRefresh } from '@/lib/refresh/queue';
@@ -231,6 +232,33 @@ describe('a chart', () => {
     expect((await db.ask()).rows).toEqual(await db.truth());
   });
 
+  test('gives up waiting behind queries that hang, says so, and is answered again afterwards', async () => {
+    const warehouse = await warehouseOf({ id: db.connection });
+    const release = new AbortController();
+    const deadline = new AbortController();
+    let held = 0;
+    const waited = await proxy.during(
+      'hang',
+      (statement) => has('SELECT 42')(statement) && ++held > 0,
+      async () => {
+        const options = { purpose: 'chart', signal: release.signal } as const;
+        const hanging = Array.from({ length: 8 }, () => warehouse.rows(sql`SELECT 42`, options));
+        await expect.poll(() => held).toBe(8);
+        // The deadline passes as soon as it is set.
+        const timeouts = vi.spyOn(AbortSignal, 'timeout').mockImplementation((ms) => {
+          if (ms === 60_000) setImmediate(() => deadline.abort());
+          return ms === 60_000 ? deadline.signal : release.signal;
+        });
+        const answer = await post('/query', { ...db.query, use: 'source' }).finally(() => timeouts.mockRestore());
+        release.abort();
+        await Promise.allSettled(hanging);
+        return answer;
+      },
+    );
+    expect(waited).toMatchObject({ status: 502, message: expect.stringMatching(/waited 60 seconds.*from 8/) });
+    expect((await db.ask()).rows).toEqual(await db.truth());
+  });
+
   test("does not blame its dataset for the warehouse's trouble", async () => {
     const saving = proxy.during('memory', has('DESCRIBE'), () => api.datasets.save({ ...db.dataset, name: 'other' }));
     await expect(saving).rejects.toMatchObject({
@@ -267,6 +295,23 @@ describe('a refresh', () => {
     expect(await db.leftovers()).toHaveLength(1);
 
     await db.run('ALTER TABLE $.t DROP PARTITION 4', 'INSERT INTO $.t VALUES (4, 1, 1)');
+    await db.work();
+    expect(await db.ask()).toMatchObject({ rows: await db.truth(), route: { kind: 'rollup' } });
+  });
+
+  test('that finds the warehouse down again and again does not halt, and is made once it is back', async () => {
+    const db = await world();
+    await db.withRollup({ mode: 'onChange', quietSeconds: 0 });
+    await db.run('INSERT INTO $.t VALUES (1, 100, 1)');
+    await proxy.close();
+    try {
+      const cause = /Nothing is listening|closed the connection/;
+      await expect(db.refresh()).rejects.toThrow(cause);
+      for (let i = 0; i < 6; i++) await db.work().catch((error) => expect(error.message).toMatch(cause));
+    } finally {
+      await proxy.reopen();
+    }
+    await db.work();
     await db.work();
     expect(await db.ask()).toMatchObject({ rows: await db.truth(), route: { kind: 'rollup' } });
   });

@@ -16,6 +16,7 @@ import {
 import { cachedDialect } from '../bytehouse/detect';
 import { announceCommand } from '../sent-commands';
 import { cutOff, explainFailure, serverCodeOf } from './errors';
+import { inTurn } from './in-turn';
 import { NodeRouter } from './node-router';
 import { PROFILE_QUERY, profileOf, settingsFor, type Profile, type ProfileRow } from './profile';
 import { NODE } from './same-node';
@@ -182,10 +183,13 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
     const wanted = { max_execution_time: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, ...options.settings };
     const limits = await profile();
     const settings = settingsFor(limits, wanted, options.requiredSettings ?? {}, endpoint.username);
-    if (Object.is(send, execute)) announceCommand(statement, options.purpose);
-    const result = await limit(() =>
-      router.send((session) => attempt(statement, { ...options, settings }, send, session)),
-    );
+    const isCommand = Object.is(send, execute);
+    if (isCommand) announceCommand(statement, options.purpose);
+    const work = (): Promise<T> =>
+      router.send((session) => attempt(statement, { ...options, settings }, send, session));
+    const patience = Math.max(DEFAULT_TIMEOUT_SECONDS, options.timeoutSeconds ?? 0);
+    // A command is a step of something that is better late than half done.
+    const result = await (isCommand ? limit(work) : inTurn(limit, patience, endpoint.url, work));
     assertWhole({ rows: [], ...result }, limits, settings, endpoint.username);
     return result;
   }
