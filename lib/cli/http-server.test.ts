@@ -12,6 +12,7 @@ import { handleApi } from '@/lib/api/handler';
 import { store } from '@/lib/store/store';
 import { useStore } from '@/testing/store';
 import { selfSigned } from '@/testing/tls';
+import { withApi } from './api-listener';
 import { listen } from './http-server';
 import { readOidcFlags } from './oidc-flags';
 
@@ -122,4 +123,22 @@ test.each([
   [{ oidcIssuer: 'https://login.example/.well-known/openid-configuration', oidcClientId: 'a' }, 'without /.well-known'],
 ])('the single sign-on flags %j are refused', (flags, cause) => {
   expect(() => readOidcFlags(flags)).toThrow(cause);
+});
+
+test('a client that sends too much gets its refusal over the socket, and the next request its answer', async () => {
+  const http = await listen({ host: '127.0.0.1', port: 0, dev: false });
+  onTestFinished(() => void http.close());
+  configureAuth({ baseUrl: http.baseUrl, adminToken: 'the-admin-token' });
+  http.open(withApi(() => Promise.reject(new Error('No page was asked for'))));
+  const send = (path: string, body: string) =>
+    fetch(`${http.baseUrl}/api/v1${path}`, {
+      method: 'POST',
+      headers: { authorization: 'Bearer the-admin-token' },
+      body,
+    });
+
+  const large = await send('/query', ' '.repeat(8 * 2 ** 20));
+  expect([large.status, await large.json()]).toMatchObject([413, { code: 'TOO_LARGE' }]);
+  expect((await send('/datasets/references', '{"expressions": []}')).status).toBe(200);
+  expect((await send(`/query?${'a'.repeat(17_000)}`, '{}')).status).toBe(431);
 });
