@@ -85,6 +85,16 @@ beforeAll(async () => {
     refreshing('by_tables', 'SELECT k FROM s.outside UNION ALL SELECT k FROM s.orders'),
     `CREATE MATERIALIZED VIEW s.sealed TO s.keyed AS
      SELECT k, encrypt('aes-128-ecb', body, '${SECRET}') AS c FROM s.t LIMIT 5`,
+    `CREATE MATERIALIZED VIEW s.aliased ENGINE = MergeTree ORDER BY k AS
+     WITH '${SECRET}' AS pepper SELECT k, encrypt('aes-128-ecb', body, pepper) AS c FROM s.t`,
+    `CREATE MATERIALIZED VIEW s.unnamed ENGINE = MergeTree ORDER BY k AS
+     SELECT k, encrypt('aes-128-ecb', body, '${SECRET}') FROM s.t`,
+    `CREATE MATERIALIZED VIEW s.joined ENGINE = MergeTree ORDER BY k AS
+     SELECT t.k AS k FROM s.t AS t JOIN s.keyed AS o ON o.c = encrypt('aes-128-ecb', t.body, '${SECRET}')`,
+    `CREATE MATERIALIZED VIEW s.parted REFRESH AFTER 1 DAY ENGINE = MergeTree
+     PARTITION BY length(encrypt('aes-128-ecb', toString(k), '${SECRET}'))
+     ORDER BY encrypt('aes-128-ecb', toString(k), '${SECRET}') AS SELECT k FROM s.keyed`,
+    'CREATE MATERIALIZED VIEW s.plain TO s.keyed AS SELECT k FROM s.t',
     "INSERT INTO s.t VALUES ('2024-01-01', 1, 'a')",
     `SELECT count() FROM s.sealed WHERE decrypt('aes-128-ecb', c, '${SECRET}') != ''`,
 
@@ -209,6 +219,28 @@ test('no secret is in an answer of any route, in the store or in the log', async
     'dashboards/{name}': ['own'],
     'rollups/{name}': ['own_codes'],
   });
+  const keyed = { connection: 'main', source: { table: 's.keyed' }, measures: fields.measures };
+  const chart = { title: 'Own', type: 'table', query: { ...query, dimensions: [] } };
+  const changed = { kind: 'dataset', name: 'own', ...keyed, source, dimensions: { rows: { sql: 't.body' } } };
+  const questions: [string, object][] = [
+    ['/query/compare', query],
+    ['/query/values', { dataset: 'own', field: 'rows' }],
+    ['/query/rollup-sql', { query }],
+    ['/rollups/suggest', { charts: ['own'] }],
+    ['/rollups/preview', query],
+    ['/rollups/export', { ...query, name: 'native' }],
+    ['/charts/own/impact', chart],
+    ['/datasets/own/impact', { ...keyed, source, dimensions: changed.dimensions }],
+    ['/datasets/check', keyed],
+    ['/datasets/preview', keyed],
+    ['/datasets/propose', { connection: 'main', node: { alias: 't', table: 's.keyed' } }],
+    ['/manifest/apply', { documents: [changed] }],
+    [`${C}/import`, { sql: 'SELECT count() FROM s.t' }],
+    [`${C}/import`, { sql: 'SELECT c, count() FROM s.keyed GROUP BY c' }],
+    [`${C}/views/check`, { sql: 'SELECT k, c FROM s.keyed' }],
+    [`${C}/views/check`, { sql: 'SELECT k, c FROM s.keyed', partitionBy: 'k' }],
+    [`${C}/views/check`, { sql: 'SELECT k, count() AS n FROM s.parted GROUP BY k' }],
+  ];
   const member = await addMember('Ann', 'analyst');
   const { secret } = await apiAs(member).tokens.create({ name: 'sweep', role: 'analyst' });
   const [toAdmin, toAnalyst] = [[await call('GET', '/metrics')], [] as Awaited<ReturnType<typeof call>>[]];
@@ -217,9 +249,11 @@ test('no secret is in an answer of any route, in the store or in the log', async
     [toAnalyst, callerWith(secret)],
   ] as const) {
     for (const use of ['auto', 'source']) answers.push(await as('POST', '/query', { ...query, use }));
-    for (const id of ['s.sealed', 's.by_url', 's.by_s3']) {
-      for (const action of ['verify', 'repair', 'drop']) answers.push(await as('POST', `${C}/views/${id}/${action}`));
+    for (const id of views.filter((each) => each.startsWith('s.'))) {
+      for (const action of ['verify', 'repair', 'prefilter', 'refresh'])
+        answers.push(await as('POST', `${C}/views/${id}/${action}`));
     }
+    for (const [path, body] of questions) answers.push(await as('POST', path, body));
     await flushQueryLog();
     for (const path of paths) answers.push(await as('GET', path));
   }
@@ -236,11 +270,18 @@ test('no secret is in an answer of any route, in the store or in the log', async
       return at < 0 ? [] : `${line}: ${text.slice(Math.max(0, at - 90), at + 10)}`;
     });
   expect.soft(toAdmin.filter(({ status }) => status === 500)).toEqual([]);
+  const answered = new Set(toAdmin.flatMap(({ line, status }) => (status === 200 ? line : [])));
+  expect.soft(questions.filter(([path]) => !answered.has(`POST ${path}`))).toEqual([]);
   expect.soft([SECRET, PASSWORD, secret].flatMap((marker) => holding(marker, everything))).toEqual([]);
   expect.soft(holding(OWN_KEY, [...toAnalyst, everything.at(-1)!])).toEqual([]);
   const shown = holding(OWN_KEY, toAdmin).map((place) => place.split(':')[0]);
   expect
     .soft(shown)
-    .toEqual(['POST /query', 'GET /datasets', 'GET /datasets/own', `GET ${C}/views/viewkeeper.own/definition`]);
+    .toEqual([
+      ...['/query', '/query/compare', '/rollups/preview', '/rollups/export', `${C}/import`].map(
+        (path) => `POST ${path}`,
+      ),
+      ...['/datasets', '/datasets/own', `${C}/views/viewkeeper.own/definition`].map((path) => `GET ${path}`),
+    ]);
   expect(logged.join()).toContain('nothing');
 });

@@ -1,9 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unique } from '@/lib/core/collections';
-import { maskSecrets } from '@/lib/sql/mask';
+import { HIDDEN, maskSecrets } from '@/lib/sql/mask';
 import type { Change } from './schema';
-
-const HIDDEN = '[HIDDEN]';
 
 const MAX_CHANGES = 50;
 const MAX_VALUE = 1000;

@@ -1,9 +1,7 @@
-import { maskSecrets } from '@/lib/sql/mask';
+import { HIDDEN, lacksSecret, maskSecrets } from '@/lib/sql/mask';
 import { mapTexts, textsIn, valueAt } from './leaves';
 import { mistake, refuseAny } from './mistakes';
 import type { Path } from './schema';
-
-const HIDDEN = '[HIDDEN]';
 
 export const SQL_FIELDS = ['sql', 'where', 'formula', 'on', 'partitionBy', 'orderBy'];
 
@@ -16,11 +14,6 @@ export function withoutSecrets<T>(body: T): T {
   return mapTexts(body, (text, path) => (isSql(path) ? maskSecrets(text) : text));
 }
 
-/** Whether the marker stands where a secret would, and is not just a string that somebody wrote. */
-function lacksSecret(text: string, path: Path): boolean {
-  return isSql(path) && text.includes(HIDDEN) && maskSecrets(text.replaceAll(HIDDEN, 'x')).includes(HIDDEN);
-}
-
 export function hasSecrets(body: unknown): boolean {
   return textsIn(body).some(({ text, path }) => isSql(path) && maskSecrets(text) !== text);
 }
@@ -29,12 +22,12 @@ export function hasSecrets(body: unknown): boolean {
 export function withSecrets<T>(body: T, stored: unknown): T {
   const restored = mapTexts(body, (text, path) => {
     const known = valueAt(stored, path);
-    return lacksSecret(text, path) && typeof known === 'string' && maskSecrets(known) === text ? known : text;
+    return isSql(path) && lacksSecret(text) && typeof known === 'string' && maskSecrets(known) === text ? known : text;
   });
   const message = `The export left a secret out here, as ${HIDDEN}, and this server does not have the same SQL to take it from. Write the secret in its place.`;
   refuseAny(
     textsIn(restored)
-      .filter(({ text, path }) => lacksSecret(text, path) && text !== valueAt(stored, path))
+      .filter(({ text, path }) => isSql(path) && lacksSecret(text) && text !== valueAt(stored, path))
       .map(({ text, path }) => mistake(path, message, text.slice(0, text.indexOf(HIDDEN)).split('\n').length)),
   );
   return restored;

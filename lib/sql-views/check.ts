@@ -5,6 +5,7 @@ import { groupBy, unique } from '@/lib/core/collections';
 import { isCodedError } from '@/lib/core/errors';
 import { findManagedView } from '@/lib/refresh/managed-views';
 import { digestSpec } from '@/lib/refresh/spec';
+import { maskSecrets } from '@/lib/sql/mask';
 import { tableId } from '@/lib/sql/table-ref';
 import { mappingOf } from './alignment/mapping';
 import { keyText } from './keys';
@@ -75,8 +76,8 @@ function alignmentOf(plan: ViewPlan, { pairs, complete }: Measures, targets: num
   return {
     aligned: true,
     source: tableId(source.table),
-    sourceKey: keyText(source.partitionKey),
-    targetKey: unique(feeds.map(({ key }) => keyText(key))).join(' and '),
+    sourceKey: maskSecrets(keyText(source.partitionKey)),
+    targetKey: maskSecrets(unique(feeds.map(({ key }) => keyText(key))).join(' and ')),
     mapping: mappingOf(
       source.partitionKey,
       feeds.map(({ key }) => key),

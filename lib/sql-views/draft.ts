@@ -12,6 +12,7 @@ import { listManagedViews } from '@/lib/refresh/managed-views';
 import type { RefreshPolicy } from '@/lib/refresh/schema';
 import type { Query } from '@/lib/sql/ast';
 import type { CreateView, Refresh } from '@/lib/sql/ddl-ast';
+import { HIDDEN, lacksSecret, maskSecrets } from '@/lib/sql/mask';
 import { printSelect } from '@/lib/sql/print';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { qualifyTables } from '@/lib/sql/tables';
@@ -53,14 +54,21 @@ export async function draftFromView(connectionId: string, id: string): Promise<S
   const table = await freeName(warehouse, connectionId, { database: connection.ownDatabase, name: view.name });
   const definition = {
     sql: printSelect(withoutSettings(qualifyTables(create.query, view.database)), { pretty: true }),
-    partitionBy: target?.partitionKey ?? '',
-    orderBy: target?.sortingKey ?? '',
+    partitionBy: maskSecrets(target?.partitionKey ?? ''),
+    orderBy: maskSecrets(target?.sortingKey ?? ''),
     refresh: policyOf(create.refresh),
     ignoredTables: [],
     keepExpired: false,
   };
   const stays = `${id} keeps refreshing. Pause or drop it once its readers use ${tableId(table)}.`;
-  return { id: tableId(table), definition, notes: [...lostFrom(view, create, create.refresh, target), stays] };
+  const hidden = [definition.sql, definition.partitionBy, definition.orderBy].some(lacksSecret)
+    ? [`A secret was left out. Write it in place of ${HIDDEN}, or the view cannot be saved.`]
+    : [];
+  return {
+    id: tableId(table),
+    definition,
+    notes: [...hidden, ...lostFrom(view, create, create.refresh, target), stays],
+  };
 }
 
 function withoutSettings(query: Query): Query {

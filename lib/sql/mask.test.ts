@@ -20,6 +20,7 @@ const TABLE_FUNCTIONS = lines(String.raw`
   remoteSecure('h', 'db', 't', 'S3CR3T', 'S3CR3T')
   remote('h', view(SELECT * FROM mysql('h', 'd', 't', 'S3CR3T', 'S3CR3T')))
   mongodb('mongodb://me:S3CR3T@h/d', 'c', 'a UInt8')
+  url('https://S3CR3T@a.example/x', 'CSV')
   odbc('DSN=x;Uid=me;Pwd=S3CR3T', 'd', 't')
   view(SELECT decrypt('aes-256-gcm', body, 'S3CR3T') FROM t)
 `);
@@ -37,8 +38,8 @@ it.each(TABLE_FUNCTIONS)('hides the secrets of %s, and leaves SQL that parses', 
 it.each(TABLE_FUNCTIONS)('hides the secrets of %s in an error that cuts it anywhere', (source) => {
   for (let length = 0; length <= source.length; length++) {
     const cut = source.slice(0, length);
-    // Until its @ arrives, a password in a URL looks like a port.
-    if (/:\/\/me:[^/]*$/.test(cut)) continue;
+    // Until its @ arrives, a login in a URL looks like a host and a port.
+    if (/:\/\/(me:|S)[^/]*$/.test(cut)) continue;
     expect(maskSecrets(`Table doesn't exist. In scope SELECT * FROM ${cut}`)).not.toContain('S3C');
   }
 });
@@ -51,6 +52,11 @@ it.each(
     ENGINE = Kafka SETTINGS kafka_topic_list = 't', kafka_sasl_password = 'S3CR3T'
     CREATE DATABASE d ENGINE = MySQL('h', 'd', 'me', 'S3CR3T')
     CREATE USER u IDENTIFIED WITH sha256_password BY 'S3CR3T'
+    SETTINGS disk = disk(type = encrypted, path = 'p/', key_hex = 'S3CR3T')
+    WITH 'S3CR3T' AS k SELECT concat(a, '-') AS b, hex(encrypt('aes-128-ecb', b, k)) FROM t WHERE c = 'kept'
+    WITH unhex('S3CR3T') AS a, 'S3CR3T'::String || 'S3CR3T' AS b SELECT encrypt('aes-128-ecb', '[HIDDEN]') FROM t
+    with (select cast('S3CR3T' as String)) as k select hmac('sha256', a, k) from t where 'kept' = b
+    It doesn't exist. In scope WITH 'S3CR3T' AS k SELECT decrypt('aes-128-ecb', a, k) FROM t
   `),
 )('hides only the secrets of %s', (text) => {
   expect(maskSecrets(text)).toBe(hide(text));
@@ -60,6 +66,8 @@ it.each([
   String.raw`Cannot run 'SELECT * FROM mysql(\'h\', \'d\', \'t\', \'me\', \'S3CR3T\')'`,
   String.raw`Cannot run 'SOURCE(MYSQL(PASSWORD \'S3CR3T\'))'`,
   'Cannot connect: host=h user=me password=S3CR3T dbname=d',
+  `SETTINGS librdkafka_config = '{"sasl.username": "me", "sasl.password": "S3CR3T"}'`,
+  'The server refused the header Authorization: Bearer eyJhbGciOi.S3CR3T',
 ])('hides the secret in %s', (text) => {
   expect(maskSecrets(text)).not.toContain('S3CR3T');
 });
@@ -68,6 +76,7 @@ it.each(
   lines(`
     SELECT * FROM s3('https://b.example:9000/k?to=a@b', NOSIGN, 'CSV') WHERE token = 'ETH' AND key = 'a'
     SELECT * FROM s3('https://b.example/k', 'CSVWithNames', 'a String', 'gzip')
+    SELECT 'EU' AS region FROM s3('https://b.example/k', NOSIGN, CSV) WHERE auth LIKE 'Bearer %'
     Missing columns: 'password' while processing 'x'. It doesn't exist
   `),
 )('leaves %s as it is', (text) => {

@@ -48,6 +48,7 @@ describe('an expression', () => {
     alias («a AS b») + 1
     parameter «{p0:String}»
     asterisk tuple(«*»)
+    hidden-secret HMAC('sha256', body, «'[HIDDEN]'»)
     `,
   );
 });
@@ -57,6 +58,7 @@ describe('a SELECT', () => {
     lines(`
       WITH c AS (SELECT * FROM shop.orders FINAL) SELECT system FROM c JOIN numbers(3) ON 1 WHERE a IN shop.ids;
       (SELECT 1) UNION ALL SELECT * FROM view(SELECT 2)
+      SELECT count() FROM t WHERE label = '[HIDDEN]'
     `),
   )('may be %s', (text) => {
     expect(validateSelect(text).ok).toBe(true);
@@ -82,6 +84,7 @@ describe('a SELECT', () => {
     function SELECT * FROM numbers(«sleep(1)»)
     function SELECT * APPLY «file» FROM t
     parameter SELECT «{p0:String}»
+    hidden-secret SELECT count() FROM t WHERE url LIKE «'%?key=[HIDDEN]'»
     `,
   );
 });

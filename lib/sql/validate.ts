@@ -2,6 +2,7 @@ import type { Call, Expression, Node, Query, Span } from './ast';
 import { callAt } from './build';
 import { setOperand } from './expressions';
 import { canonicalName, functionArgument } from './function-names';
+import { HIDDEN, lacksSecret } from './mask';
 import { parseExpression, parseStatement } from './parse';
 import { describeSqlError, positionAt, type SqlError } from './result';
 import { lookupKind, namedTable } from './table-functions';
@@ -14,6 +15,7 @@ export type DiagnosticCode =
   | 'output-clause'
   | 'settings'
   | 'parameter'
+  | 'hidden-secret'
   | 'system-table'
   | 'table-function'
   | 'function'
@@ -56,7 +58,7 @@ const FORBIDDEN_FUNCTIONS: readonly (readonly [RegExp, string])[] = [
 export function validateExpression(text: string): Validated<Expression> {
   const parsed = parseExpression(text);
   if (!parsed.ok) return rejected(text, [syntaxProblem(text, parsed.error)]);
-  const problems: Problem[] = [];
+  const problems = hiddenSecrets(text);
   const countedRows = new Set<Node | undefined>();
   walk(parsed.value, (node) => {
     if (node.kind === 'call' && /^count(If)?$/.test(canonicalName(node.name)) && !node.distinct)
@@ -81,7 +83,7 @@ export function validateSelect(text: string): Validated<Query> {
   if (!parsed.ok) return rejected(text, [syntaxProblem(text, parsed.error)]);
   if (parsed.value.kind !== 'selectStatement') throw new Error('Only CREATE starts another kind of statement');
   const { query, outfile, format, settings, span } = parsed.value;
-  const problems: Problem[] = [];
+  const problems = hiddenSecrets(text);
   for (const root of [query, ...settings]) {
     walk(root, (node) => {
       const problem = commonProblem(node) ?? tableProblem(node);
@@ -115,6 +117,15 @@ function rejected(text: string, problems: readonly Problem[]): Validated<never> 
 function syntaxProblem(text: string, { message, offset }: SqlError): Problem {
   const [token] = tokenReader(text)(offset);
   return { code: 'syntax', message, span: { start: offset, end: token?.end ?? offset } };
+}
+
+/** SQL that was copied from a masked definition would run, and give other rows. */
+function hiddenSecrets(text: string): Problem[] {
+  if (!lacksSecret(text)) return [];
+  const message = `Write the original text in place of ${HIDDEN}: it was taken for a secret and left out`;
+  return tokenize(text)
+    .filter(({ kind, value }) => kind === 'string' && value.includes(HIDDEN))
+    .map((span) => ({ code: 'hidden-secret', message, span }));
 }
 
 function commonProblem(node: Node): Problem | null {

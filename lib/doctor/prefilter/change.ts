@@ -5,15 +5,12 @@ import { modifyQuery } from '@/lib/engines/clickhouse/view-query';
 import { numbersBlocksInKeeper } from '@/lib/engines/clickhouse/table-traits';
 import { oneNodeWarnings } from '@/lib/engines/cluster';
 import type { Warehouse } from '@/lib/engines/warehouse';
-import { maskSecrets } from '@/lib/sql/mask';
+import { HIDDEN, maskSecrets } from '@/lib/sql/mask';
 import { display, trustedSql, type Sql } from '@/lib/sql/template';
 import { withBoundNotes } from './bound-note';
 import { laidOutVersion, readLiveView, rewriteLive, versionOf, type LiveView, type Version } from './live-view';
 import { describeOutputs } from './sample';
 import type { ChangeAnswer, ChosenBounds } from './schema';
-
-/** What the server and `maskSecrets` write in the place of a secret. */
-const HIDDEN = '[HIDDEN]';
 
 /** A MODIFY QUERY, and what to say about it. */
 export interface Change {
