@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFil
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { beforeEach, expect, test, vi } from 'vitest';
+import { runNextRefresh } from '@/lib/refresh/queue';
 import { withDatabase } from '@/lib/store/backup-file';
 import { claimAlone, markInUse } from '@/lib/store/in-use';
 import { openStore } from '@/lib/store/open';
@@ -173,4 +174,41 @@ test('rollups answer as the source does after the store is set back, and kept hi
   const paused = await store().managedView.findMany({ where: { pausedAt: { not: null } } });
   expect(paused.map(({ viewId }) => viewId)).toEqual([kept.id]);
   expect(await store().managedView.count({ where: { pausedAt: paused[0].pausedAt } })).toBe(1);
+});
+
+test('no run that a backup caught drops the history of a view, or of its next version', async () => {
+  await endProcess();
+  await folder.reopen();
+  const shop = await sales();
+  const define = (id: string, value: string, keepExpired: boolean) =>
+    api.sqlViews.save({
+      ...{ connection: 'main', id, partitionBy: 'toYYYYMM(day)', keepExpired, refresh: { mode: 'manual' } },
+      sql: `SELECT toDate(at) AS day, ${value} AS n FROM ${shop.name}.sales GROUP BY day`,
+    });
+  const sell = (day: string) => shop.run(`INSERT INTO $.sales VALUES ('${day} 10:00:00', 1, 'toys', 1, 500)`);
+  async function workOff() {
+    while (await runNextRefresh(new AbortController().signal));
+  }
+  const [asked, upgraded] = ['viewkeeper.asked', 'viewkeeper.upgraded'];
+  await define(asked, 'count()', true);
+  await define(upgraded, 'sum(shop)', false);
+  await workOff();
+  await sell('2024-02-05');
+  await api.refresh.view({ connection: 'main', id: asked, confirm: true });
+  await define(upgraded, 'count()', true);
+  const { file } = await backUp(true);
+
+  await workOff();
+  await shop.run(`ALTER TABLE $.sales DROP PARTITION '2024-02-05'`);
+  const held = () =>
+    Promise.all([asked, upgraded].map((id) => shop.rows(`SELECT n FROM ${id} WHERE day = '2024-02-05'`)));
+  expect(await held()).toEqual([[{ n: 1 }], [{ n: 1 }]]);
+
+  const dir = newFolder({});
+  const out = await restore(file, dir);
+  await endProcess();
+  await openStore(dir);
+  await workOff();
+  expect(await held()).toEqual([[{ n: 1 }], [{ n: 1 }]]);
+  expect(out).toContain(upgraded);
 });

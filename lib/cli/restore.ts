@@ -83,8 +83,15 @@ async function moveAside(dataDir: string): Promise<string> {
 /** The older ledger takes a partition that was refreshed since for damaged, and would rebuild it from what the source still has. */
 function pauseViewsWithHistory(storeFile: string): Promise<string[]> {
   return withDatabase(storeFile, async (database) => {
+    // A new version is paused through the view that it replaces.
+    const atRisk = `SELECT coalesce("replacesKey", "key") FROM "ManagedView" WHERE json_extract("spec", '$.keepExpired') AND NOT "retired"`;
+    // No pause holds back a run that a person asked for.
+    await database.execute(
+      `UPDATE "Run" SET "requested" = false WHERE "status" IN ('queued', 'running') AND "managedViewKey" IN
+        (SELECT "key" FROM "ManagedView" WHERE coalesce("replacesKey", "key") IN (${atRisk}))`,
+    );
     const { rows } = await database.execute({
-      sql: `UPDATE "ManagedView" SET "pausedAt" = coalesce("pausedAt", ?) WHERE json_extract("spec", '$.keepExpired') RETURNING "viewId"`,
+      sql: `UPDATE "ManagedView" SET "pausedAt" = coalesce("pausedAt", ?) WHERE "key" IN (${atRisk}) RETURNING "viewId"`,
       // As Prisma writes a time, which it compares as text.
       args: [new Date().toISOString().replace('Z', '+00:00')],
     });
