@@ -60,7 +60,7 @@ export class SerialPostgresAdapter extends PrismaPg {
     adapter.startTransaction = begin;
     adapter.executeRaw = (query) => alone((transaction) => transaction.executeRaw(query));
     adapter.queryRaw = (query) =>
-      query.sql.startsWith('SELECT')
+      query.sql.trimStart().startsWith('SELECT')
         ? retryOnce(() => read(query)).catch(rethrowForStore)
         : alone((transaction) => transaction.queryRaw(query));
     return adapter;

@@ -154,6 +154,7 @@ describe('in use', () => {
       const deleting = second.lease.deleteMany({ where }).then(({ count }) => count);
       await expect.poll(() => sessionsThat(`wait_event = 'advisory'`)).toBe(1);
       expect(await second.lease.count({ where })).toBe(0);
+      expect(await second.$queryRawUnsafe('\n  SELECT 1 AS one')).toEqual([{ one: 1 }]);
       return { deleting };
     });
     expect(await deleting).toBe(1);
