@@ -1,4 +1,4 @@
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it, vi } from 'vitest';
 import { saveConnection } from '@/lib/connections/connections';
 import { DAY } from '@/lib/core/time';
 import { querySchema } from '@/lib/datasets/query-schema';
@@ -75,6 +75,22 @@ it.each<[string, () => Promise<unknown>, (setup: RoutingSetup) => unknown, unkno
   expect(pick(await loadRoutingSetup(shop.name))).not.toEqual(expected);
   await write();
   expect(pick(await loadRoutingSetup(shop.name))).toEqual(expected);
+});
+
+it('has the blocks that came back while it was being loaded', async () => {
+  const { block } = store();
+  const data = { connectionId: 'main', tableId: 'a.c', column: '', createdBy: 'test' };
+  await block.deleteMany();
+  await block.create({ data });
+  await shop.save();
+  const blocksMeanwhile = async () => {
+    await block.deleteMany();
+    await block.create({ data });
+    return [];
+  };
+  vi.spyOn(block, 'findMany').mockImplementationOnce(blocksMeanwhile as never);
+  expect((await loadRoutingSetup(shop.name)).hasBlocks).toBe(false);
+  expect((await loadRoutingSetup(shop.name)).hasBlocks).toBe(true);
 });
 
 it('is gone with its dataset', async () => {

@@ -52,9 +52,9 @@ async function load(dataset: string): Promise<RoutingSetup> {
 
 /** Raw SQL that both databases take, since Prisma would send a statement for each of the five tables. */
 async function readStamp(dataset: string): Promise<string> {
-  // On PostgreSQL, a statement waits for the writers unless SELECT is its very first word.
+  // An id of a block, since their number could fall to none during a load and come back.
   const statement = `SELECT concat_ws(' ', d.version, d."updatedAt", c.id, c.version, c.url, c."sealedPassword",
-      (SELECT count(*) FROM ${storeTable('Block')} b WHERE b."connectionId" = c.id)) AS stamp
+      (SELECT max(b.id) FROM ${storeTable('Block')} b WHERE b."connectionId" = c.id)) AS stamp
     FROM ${storeTable('Dataset')} d JOIN ${storeTable('Connection')} c ON c.id = d."connectionId" WHERE d.name = $1
     UNION ALL
     SELECT concat_ws(' ', r.name, r.version, r."updatedAt", r.routed, r."successorKey", v.key, v."viewId",
