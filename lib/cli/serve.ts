@@ -72,14 +72,13 @@ async function handOver(isStoreIdle: boolean): Promise<void> {
   await flushQueryLog().catch((error: unknown) => log().warn({ err: error }, 'The last chart queries were not logged'));
   // What a request began, such as a refresh that it waits for, is no job of the worker's.
   await surrenderLeases();
-  if (!isStoreIdle) return;
   // Otherwise the latest writes stay in the log, and a copy of the file alone would lack them.
   if (storeProvider() === 'sqlite') {
     await store().$queryRaw`PRAGMA wal_checkpoint(PASSIVE)`.catch((error: unknown) =>
       log().warn({ err: error }, 'The latest writes stay in viewkeeper.db-wal'),
     );
   }
-  await closeStore();
+  if (isStoreIdle) await closeStore();
 }
 
 async function start(options: ServeOptions, running: Running, working: AbortSignal): Promise<void> {
