@@ -2,9 +2,9 @@
 
 import { Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ClosedCard } from '@/components/accounts/closed-card';
 import { useConnections } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
+import { ClosedCard } from '@/components/shell/closed-card';
 import { EmptyState } from '@/components/ui/states';
 import { contract } from '@/lib/api/contract/contract';
 import { BlocksCard } from './blocks-card';

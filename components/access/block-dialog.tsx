@@ -3,7 +3,7 @@
 import { useMutation, useQuery, useQueryClient, type UseQueryResult } from '@tanstack/react-query';
 import { useId, useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
-import { allPages } from '@/components/api/all-pages';
+import { allItems } from '@/components/api/all-pages';
 import { api, client } from '@/components/api/client';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
@@ -18,8 +18,7 @@ function useNames(input: { connection: string; table?: string }, enabled = true)
   return useQuery({
     enabled,
     queryKey: api.access.blockable.key({ input }),
-    queryFn: async () =>
-      (await allPages((cursor) => client.access.blockable({ ...input, cursor }))).flatMap(({ names }) => names),
+    queryFn: () => allItems('names', (cursor) => client.access.blockable({ ...input, cursor })),
   });
 }
 

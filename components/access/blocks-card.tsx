@@ -3,7 +3,7 @@
 import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { EyeOff, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { allPages } from '@/components/api/all-pages';
+import { allItems } from '@/components/api/all-pages';
 import { api, client } from '@/components/api/client';
 import { useRoleDenial } from '@/components/api/session';
 import { RelativeTime } from '@/components/format/relative-time';
@@ -22,8 +22,7 @@ export function BlocksCard({ connection }: { connection: string }): ReactNode {
   const denial = useRoleDenial(contract.access.block);
   const blocks = useQuery({
     queryKey: api.access.blocks.key({ input: { connection } }),
-    queryFn: async () =>
-      (await allPages((cursor) => client.access.blocks({ connection, cursor }))).flatMap((page) => page.blocks),
+    queryFn: () => allItems('blocks', (cursor) => client.access.blocks({ connection, cursor })),
   });
   return (
     <Card

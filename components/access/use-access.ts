@@ -1,7 +1,7 @@
 'use client';
 
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { allPages } from '@/components/api/all-pages';
+import { allItems } from '@/components/api/all-pages';
 import { api, client } from '@/components/api/client';
 import { useSession } from '@/components/api/session';
 import type { Role } from '@/lib/accounts/roles';
@@ -20,8 +20,7 @@ export const AUDIENCES: Record<Role, string> = {
 export function useDatasetAccess(): UseQueryResult<DatasetAccess[]> {
   return useQuery({
     queryKey: api.access.datasets.key(),
-    queryFn: async () =>
-      (await allPages((cursor) => client.access.datasets({ cursor }))).flatMap((page) => page.datasets),
+    queryFn: () => allItems('datasets', (cursor) => client.access.datasets({ cursor })),
   });
 }
 

@@ -5,14 +5,15 @@ import type { ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { useSession } from '@/components/api/session';
+import { ClosedCard } from '@/components/shell/closed-card';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Field } from '@/components/ui/field';
+import { Form } from '@/components/ui/form';
 import { Input } from '@/components/ui/input';
 import { QueryState } from '@/components/ui/query-state';
 import type { Member } from '@/lib/accounts/schema';
-import { ClosedCard } from './closed-card';
-import { FixedEmailField, Form, NameField, NewPasswordField } from './form';
+import { FixedEmailField, NameField, NewPasswordField } from './fields';
 
 export function AccountPage(): ReactNode {
   const isMember = useSession().kind === 'member';

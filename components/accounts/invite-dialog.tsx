@@ -5,11 +5,11 @@ import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { formatInstant } from '@/components/format/instants';
 import { Field } from '@/components/ui/field';
+import { FormDialog } from '@/components/ui/form-dialog';
 import { Input } from '@/components/ui/input';
+import { SecretDialog } from '@/components/ui/secret-dialog';
 import type { Invitation } from '@/lib/accounts/schema';
-import { FormDialog } from './form-dialog';
 import { RoleField } from './role-field';
-import { SecretDialog } from './secret-dialog';
 
 export type InvitationDraft = Pick<Invitation, 'email' | 'role'>;
 

@@ -3,9 +3,10 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
+import { Form } from '@/components/ui/form';
 import type { Invitation } from '@/lib/accounts/schema';
 import { authRequest, enter } from './auth-request';
-import { FixedEmailField, Form, NameField, NewPasswordField } from './form';
+import { FixedEmailField, NameField, NewPasswordField } from './fields';
 import { LinkDoorway } from './link-doorway';
 import { SsoButton } from './sso-button';
 

@@ -10,12 +10,12 @@ import { RelativeTime } from '@/components/format/relative-time';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { ConfirmDelete } from '@/components/ui/confirm-delete';
+import { FormDialog } from '@/components/ui/form-dialog';
+import { SecretDialog } from '@/components/ui/secret-dialog';
 import { Td, Tr } from '@/components/ui/table';
 import type { Member } from '@/lib/accounts/schema';
-import { FormDialog } from './form-dialog';
 import { RoleField } from './role-field';
 import { ROLE_WORDS } from './role-words';
-import { SecretDialog } from './secret-dialog';
 
 const METHODS = { password: 'Password', sso: 'Single sign-on' };
 const LOSES_LINKS = ' The invitations and reset links that they made stop working.';

@@ -3,9 +3,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { UserPlus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { allPages } from '@/components/api/all-pages';
+import { allItems } from '@/components/api/all-pages';
 import { api, client } from '@/components/api/client';
 import { useRoleDenial, useSession } from '@/components/api/session';
+import { ClosedCard } from '@/components/shell/closed-card';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { ConfirmDelete } from '@/components/ui/confirm-delete';
@@ -14,7 +15,6 @@ import { EmptyState, Notice } from '@/components/ui/states';
 import { HeadRow, Table, Td, Tr } from '@/components/ui/table';
 import type { Member } from '@/lib/accounts/schema';
 import { contract } from '@/lib/api/contract/contract';
-import { ClosedCard } from './closed-card';
 import { Expiry } from './expiry';
 import { InviteDialog, type InvitationDraft } from './invite-dialog';
 import { MemberRow } from './member-row';
@@ -33,7 +33,7 @@ function Team(): ReactNode {
   const self = useQuery(api.session.account.queryOptions({ enabled: useSession().kind === 'member' })).data;
   const members = useQuery({
     queryKey: api.members.list.key(),
-    queryFn: async () => (await allPages((cursor) => client.members.list({ cursor }))).flatMap((page) => page.members),
+    queryFn: () => allItems('members', (cursor) => client.members.list({ cursor })),
     refetchInterval: REFRESH_MS,
   });
   const admins = members.data?.filter(({ role }) => role === 'admin');
@@ -88,8 +88,7 @@ function Team(): ReactNode {
 function Invitations({ onRenew }: { onRenew: (draft: InvitationDraft) => void }): ReactNode {
   const invitations = useQuery({
     queryKey: api.invitations.list.key(),
-    queryFn: async () =>
-      (await allPages((cursor) => client.invitations.list({ cursor }))).flatMap((page) => page.invitations),
+    queryFn: () => allItems('invitations', (cursor) => client.invitations.list({ cursor })),
     refetchInterval: REFRESH_MS,
   });
   return (

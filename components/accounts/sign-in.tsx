@@ -5,12 +5,12 @@ import type { ReactNode } from 'react';
 import { Doorway } from '@/components/shell/doorway';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Field } from '@/components/ui/field';
+import { Form } from '@/components/ui/form';
 import { Input } from '@/components/ui/input';
 import { SkeletonRows } from '@/components/ui/skeleton';
 import { Notice } from '@/components/ui/states';
 import { returnPath, SSO_FAILURES } from '@/lib/accounts/schema';
 import { authRequest, enter, signInMethods } from './auth-request';
-import { Form } from './form';
 import { SsoButton } from './sso-button';
 
 export type SignInParams = Partial<Record<'next' | 'link' | 'sso' | 'demo', string | string[]>>;

@@ -3,34 +3,34 @@
 import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { KeyRound, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { allPages } from '@/components/api/all-pages';
+import { allItems } from '@/components/api/all-pages';
 import { api, client } from '@/components/api/client';
 import { useSession } from '@/components/api/session';
 import { RelativeTime } from '@/components/format/relative-time';
+import { ClosedCard } from '@/components/shell/closed-card';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { ConfirmDelete } from '@/components/ui/confirm-delete';
 import { Field } from '@/components/ui/field';
+import { FormDialog } from '@/components/ui/form-dialog';
 import { Select } from '@/components/ui/input';
 import { QueryState } from '@/components/ui/query-state';
+import { SecretDialog } from '@/components/ui/secret-dialog';
 import { EmptyState } from '@/components/ui/states';
 import { HeadRow, Table, Td, Tr } from '@/components/ui/table';
 import type { Role } from '@/lib/accounts/roles';
 import type { ApiToken } from '@/lib/accounts/schema';
-import { ClosedCard } from './closed-card';
 import { Expiry } from './expiry';
-import { NameField } from './form';
-import { FormDialog } from './form-dialog';
+import { NameField } from './fields';
 import { RoleField } from './role-field';
 import { ROLE_WORDS } from './role-words';
-import { SecretDialog } from './secret-dialog';
 
 export function TokensPage(): ReactNode {
   const { kind, role } = useSession();
   const [isCreating, setIsCreating] = useState(false);
   const tokens = useQuery({
     queryKey: api.tokens.list.key(),
-    queryFn: async () => (await allPages((cursor) => client.tokens.list({ cursor }))).flatMap((page) => page.tokens),
+    queryFn: () => allItems('tokens', (cursor) => client.tokens.list({ cursor })),
     enabled: kind !== 'guest',
   });
   if (kind === 'guest') return <ClosedCard needsAccount action="create API tokens" />;

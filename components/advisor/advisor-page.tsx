@@ -3,10 +3,11 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { Lightbulb } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ClosedCard } from '@/components/accounts/closed-card';
-import { api, LIVE_MS } from '@/components/api/client';
+import { api } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
+import { LIVE_MS } from '@/components/api/live';
 import { useRoleDenial } from '@/components/api/session';
+import { ClosedCard } from '@/components/shell/closed-card';
 import { Card } from '@/components/ui/card';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';

@@ -5,6 +5,7 @@ import Link from 'next/link';
 import { useQueryState } from 'nuqs';
 import { useCallback, type ReactNode } from 'react';
 import { useConnection } from '@/components/api/connection';
+import { lineageHref } from '@/components/lineage/lineage-href';
 import { SETTINGS_HREF } from '@/components/shell/sections';
 import { Badge } from '@/components/ui/badge';
 import { cn } from '@/components/ui/cn';
@@ -15,7 +16,7 @@ import { toneOf } from './use-alerts';
 
 function subjectHref(connection: string, { kind, view, subject }: Alert): string {
   if (view !== null) return viewHref(connection, view, kind === 'slow' ? 'runs' : undefined);
-  if (kind === 'silent') return `/lineage?focus=${encodeURIComponent(subject)}`;
+  if (kind === 'silent') return lineageHref(subject);
   return kind === 'unreachable' || kind === 'nodeDown' ? SETTINGS_HREF : '/reports';
 }
 

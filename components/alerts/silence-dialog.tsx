@@ -2,15 +2,15 @@
 
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { BellOff } from 'lucide-react';
-import { useId, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
 import { formatInstant } from '@/components/format/instants';
 import { Button } from '@/components/ui/button';
-import { Dialog } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
+import { FormDialog } from '@/components/ui/form-dialog';
 import { Input, Select } from '@/components/ui/input';
 import { ALERT_KINDS, KINDS, type Alert, type SilenceInput } from '@/lib/alerts/schema';
 import { contract } from '@/lib/api/contract/contract';
@@ -50,7 +50,6 @@ export function SilenceButton({ alert }: { alert?: Alert }): ReactNode {
 }
 
 function SilenceDialog({ alert, onClose }: { alert?: Alert; onClose: () => void }): ReactNode {
-  const formId = useId();
   const queryClient = useQueryClient();
   const connection = useConnection().id;
   const [scopes] = useState(() => scopesOf(connection, alert));
@@ -67,50 +66,35 @@ function SilenceDialog({ alert, onClose }: { alert?: Alert; onClose: () => void 
     }),
   );
   return (
-    <Dialog
-      open
-      onOpenChange={onClose}
+    <FormDialog
       title={alert ? `Silence: ${alert.title}` : 'New silence'}
       description="Nobody is told of what it covers, or of alerts grouped under that. What still fires when it ends is told then."
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" form={formId} variant="primary" busy={save.isPending}>
-            Start silence
-          </Button>
-        </>
-      }
+      verb="Start silence"
+      mutation={save}
+      onClose={onClose}
+      onSubmit={() => save.mutate({ connection, ...scopes.get(scope), seconds: hours * HOUR_SECONDS, reason })}
     >
-      <form
-        id={formId}
-        className="flex flex-col gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          save.mutate({ connection, ...scopes.get(scope), seconds: hours * HOUR_SECONDS, reason });
-        }}
-      >
-        <Field label="Covers">
-          <Select value={scope} onChange={(event) => setScope(event.target.value)}>
-            {[...scopes.keys()].map((label) => (
-              <option key={label} value={label}>
-                {label}
-              </option>
-            ))}
-          </Select>
-        </Field>
-        <Field label="Duration">
-          <Select value={hours} onChange={(event) => setHours(Number(event.target.value))}>
-            {Object.entries(DURATIONS).map(([label, value]) => (
-              <option key={value} value={value}>
-                {label}
-              </option>
-            ))}
-          </Select>
-        </Field>
-        <Field label="Reason" hint="Shown with the silence, and kept in the audit log." error={save.error?.message}>
-          <Input required maxLength={1000} value={reason} onChange={(event) => setReason(event.target.value)} />
-        </Field>
-      </form>
-    </Dialog>
+      <Field label="Covers">
+        <Select value={scope} onChange={(event) => setScope(event.target.value)}>
+          {[...scopes.keys()].map((label) => (
+            <option key={label} value={label}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <Field label="Duration">
+        <Select value={hours} onChange={(event) => setHours(Number(event.target.value))}>
+          {Object.entries(DURATIONS).map(([label, value]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <Field label="Reason" hint="Shown with the silence, and kept in the audit log.">
+        <Input required maxLength={1000} value={reason} onChange={(event) => setReason(event.target.value)} />
+      </Field>
+    </FormDialog>
   );
 }

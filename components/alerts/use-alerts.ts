@@ -2,8 +2,9 @@
 
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { allPages } from '@/components/api/all-pages';
-import { api, client, LIVE_MS } from '@/components/api/client';
+import { api, client } from '@/components/api/client';
 import { useConnections } from '@/components/api/connection';
+import { LIVE_MS } from '@/components/api/live';
 import type { Alert, Silence } from '@/lib/alerts/schema';
 import { groupBy } from '@/lib/core/collections';
 

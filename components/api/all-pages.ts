@@ -10,3 +10,11 @@ export async function allPages<Page extends { nextCursor: string | null }>(
   }
   return pages;
 }
+
+/** The whole of a list, which each page has under `key`. */
+export async function allItems<Key extends string, Page extends Record<Key, unknown[]> & { nextCursor: string | null }>(
+  key: Key,
+  read: (cursor: string | undefined) => Promise<Page>,
+): Promise<Page[Key][number][]> {
+  return (await allPages(read)).flatMap((page) => page[key]);
+}

@@ -39,6 +39,3 @@ export type Outputs = InferContractRouterOutputs<typeof contract>;
 export function errorCodeOf(error: unknown): string | null {
   return error instanceof ORPCError ? String(error.code) : null;
 }
-
-/** How often a page that shows live state asks again. */
-export const LIVE_MS = 3000;

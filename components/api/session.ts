@@ -4,7 +4,7 @@ import { createContext, use } from 'react';
 import { hasRole, type Role } from '@/lib/accounts/roles';
 import type { Outputs } from './client';
 
-export type Session = Outputs['session']['get'];
+type Session = Outputs['session']['get'];
 
 export const SessionContext = createContext<Session | null>(null);
 

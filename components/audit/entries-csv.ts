@@ -1,5 +1,5 @@
-import { toCsv } from '@/components/charts/csv';
 import type { AuditEntry } from '@/lib/audit/schema';
+import { toCsv } from '@/lib/datasets/csv';
 
 const CELLS: Record<string, (entry: AuditEntry) => string | null> = {
   Entry: ({ id }) => String(id),

@@ -3,15 +3,15 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
-import { FormDialog } from '@/components/accounts/form-dialog';
-import { SecretDialog } from '@/components/accounts/secret-dialog';
 import { api, client } from '@/components/api/client';
 import { TOPIC_WORDS } from '@/components/notifications/topics';
 import { Checkbox, Switch } from '@/components/ui/checkbox';
 import { Disclosure } from '@/components/ui/disclosure';
 import { Field } from '@/components/ui/field';
 import { Fieldset } from '@/components/ui/fieldset';
+import { FormDialog } from '@/components/ui/form-dialog';
 import { Input, Select, Textarea } from '@/components/ui/input';
+import { SecretDialog } from '@/components/ui/secret-dialog';
 import { Segmented } from '@/components/ui/segmented';
 import type { Channel } from '@/lib/notifications/channels/schema';
 import { severitySchema, TOPICS } from '@/lib/notifications/schema';

@@ -4,10 +4,11 @@ import { useQuery } from '@tanstack/react-query';
 import { Plus, Send } from 'lucide-react';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import { ClosedCard } from '@/components/accounts/closed-card';
-import { allPages } from '@/components/api/all-pages';
-import { api, client, LIVE_MS } from '@/components/api/client';
+import { allItems } from '@/components/api/all-pages';
+import { api, client } from '@/components/api/client';
+import { LIVE_MS } from '@/components/api/live';
 import { useRoleDenial, useSession } from '@/components/api/session';
+import { ClosedCard } from '@/components/shell/closed-card';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { QueryState } from '@/components/ui/query-state';
@@ -25,8 +26,7 @@ export function ChannelsPage(): ReactNode {
   const isClosed = useSession().kind === 'guest' || denial !== null;
   const channels = useQuery({
     queryKey: api.channels.list.key(),
-    queryFn: async () =>
-      (await allPages((cursor) => client.channels.list({ cursor }))).flatMap((page) => page.channels),
+    queryFn: () => allItems('channels', (cursor) => client.channels.list({ cursor })),
     enabled: !isClosed,
     refetchInterval: LIVE_MS,
   });

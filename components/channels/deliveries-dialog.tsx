@@ -3,7 +3,8 @@
 import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { RotateCw, Send } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { api, LIVE_MS } from '@/components/api/client';
+import { api } from '@/components/api/client';
+import { LIVE_MS } from '@/components/api/live';
 import { formatCount } from '@/components/format/numbers';
 import { RelativeTime } from '@/components/format/relative-time';
 import { Badge } from '@/components/ui/badge';

@@ -4,7 +4,7 @@ import { useState, type ReactElement, type ReactNode } from 'react';
 import { ChoiceList } from '@/components/ui/choice-list';
 import { SearchInput } from '@/components/ui/input';
 import { Popover } from '@/components/ui/popover';
-import { matchesSearch } from '@/components/views/search';
+import { matchesSearch } from '@/components/ui/search';
 import type { SavedChart } from '@/lib/charts/schema';
 import { CHART_LOOKS } from './chart-types';
 

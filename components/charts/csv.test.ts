@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { toCsv } from '@/lib/datasets/csv';
 import { answer, dimension, measure } from '@/testing/answers';
-import { csvFileName, toCsv } from './csv';
+import { csvFileName } from './csv';
 
 const cellOf = (column, value) => toCsv(answer([column], [[value]])).slice('\uFEFF"x"\r\n'.length, -2);
 

@@ -2,9 +2,10 @@ import { toast } from 'sonner';
 import { client } from '@/components/api/client';
 import { formatCount, formatNumber } from '@/components/format/numbers';
 import type { Chart } from '@/lib/charts/schema';
+import { toCsv } from '@/lib/datasets/csv';
 import { MAX_LIMIT } from '@/lib/datasets/query-schema';
 import type { Answer } from '@/lib/rollups/schema';
-import { csvFileName, toCsv } from './csv';
+import { csvFileName } from './csv';
 
 const DOWNLOAD_START_MS = 10_000;
 

@@ -1,7 +1,7 @@
 'use client';
 
 import { useQuery, useQueryClient, type UseQueryResult } from '@tanstack/react-query';
-import { allPages } from '@/components/api/all-pages';
+import { allItems } from '@/components/api/all-pages';
 import { api, client } from '@/components/api/client';
 import type { SavedChart, SavedDashboard } from '@/lib/charts/schema';
 import type { SavedDataset } from '@/lib/datasets/schema';
@@ -14,20 +14,19 @@ const BUILD_POLL_MS = 1000;
 export function useDatasets(): UseQueryResult<SavedDataset[]> {
   return useQuery({
     queryKey: api.datasets.list.key(),
-    queryFn: async () =>
-      (await allPages((cursor) => client.datasets.list({ cursor }))).flatMap((page) => page.datasets),
+    queryFn: () => allItems('datasets', (cursor) => client.datasets.list({ cursor })),
   });
 }
 
 export function useCharts(): UseQueryResult<SavedChart[]> {
   return useQuery({
     queryKey: api.charts.list.key(),
-    queryFn: async () => (await allPages((cursor) => client.charts.list({ cursor }))).flatMap((page) => page.charts),
+    queryFn: () => allItems('charts', (cursor) => client.charts.list({ cursor })),
   });
 }
 
-export async function fetchDashboards(): Promise<SavedDashboard[]> {
-  return (await allPages((cursor) => client.dashboards.list({ cursor }))).flatMap((page) => page.dashboards);
+export function fetchDashboards(): Promise<SavedDashboard[]> {
+  return allItems('dashboards', (cursor) => client.dashboards.list({ cursor }));
 }
 
 export function useDashboards(): UseQueryResult<SavedDashboard[]> {
@@ -47,7 +46,7 @@ export function useReloadSaved(): () => Promise<unknown> {
 export function useRollups(): UseQueryResult<SavedRollup[]> {
   return useQuery({
     queryKey: api.rollups.list.key(),
-    queryFn: async () => (await allPages((cursor) => client.rollups.list({ cursor }))).flatMap((page) => page.rollups),
+    queryFn: () => allItems('rollups', (cursor) => client.rollups.list({ cursor })),
     refetchInterval: ({ state }) => (state.data?.some(isBeingBuilt) ? BUILD_POLL_MS : false),
   });
 }

@@ -12,7 +12,7 @@ export interface Scope {
   filters: Filter[];
 }
 
-export interface Scoped {
+interface Scoped {
   query: Query;
   /** What could not be applied. */
   notes: string[];

@@ -10,8 +10,8 @@ import { ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Checkbox } from '@/components/ui/checkbox';
 import { SearchInput } from '@/components/ui/input';
+import { matchesSearch } from '@/components/ui/search';
 import { EmptyState } from '@/components/ui/states';
-import { matchesSearch } from '@/components/views/search';
 import { HEAT_DAYS, type Heat, type SavedChart, type SavedDashboard } from '@/lib/charts/schema';
 import { pick } from './pick';
 

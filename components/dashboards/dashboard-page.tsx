@@ -6,7 +6,6 @@ import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api, client } from '@/components/api/client';
 import { useRoleDenial } from '@/components/api/session';
-import { AllLoaded } from '@/components/charts/all-loaded';
 import { ChartTile } from '@/components/charts/chart-tile';
 import { ALL_DASHBOARDS, configuratorHref, dashboardHref, newChartHref } from '@/components/charts/hrefs';
 import { describeRange } from '@/components/charts/prepare/time-range';
@@ -16,6 +15,7 @@ import { SharedFilters, useFiltersInUrl } from '@/components/charts/shared-filte
 import { usePending } from '@/components/requests/queries';
 import { RequestButton, RequestedBadge } from '@/components/requests/request-button';
 import { isMissing, MissingPage } from '@/components/shell/missing-page';
+import { AllLoaded } from '@/components/ui/all-loaded';
 import { ButtonLink } from '@/components/ui/button';
 import { ConfirmDelete } from '@/components/ui/confirm-delete';
 import { PageHeader } from '@/components/ui/page-header';

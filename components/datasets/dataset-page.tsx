@@ -3,8 +3,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
-import { AllLoaded } from '@/components/charts/all-loaded';
 import { isMissing, MissingPage } from '@/components/shell/missing-page';
+import { AllLoaded } from '@/components/ui/all-loaded';
 import { DatasetForm } from './dataset-form';
 
 export function DatasetPage({ name }: { name: string }): ReactNode {

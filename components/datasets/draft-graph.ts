@@ -68,7 +68,7 @@ export function parentsOf(draft: Pick<Draft, 'source' | 'joins'>, reading: Readi
   });
 }
 
-export interface Removal {
+interface Removal {
   /** The aliases of the joins that hang from the removed one. */
   joins: string[];
   fields: string[];

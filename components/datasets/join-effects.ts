@@ -1,7 +1,7 @@
 import { formatCount, formatNumber, formatShare } from '@/components/format/numbers';
 import type { JoinReport } from '@/lib/datasets/schema';
 
-export interface Effect {
+interface Effect {
   isWarning: boolean;
   text: string;
 }

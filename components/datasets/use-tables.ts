@@ -1,7 +1,7 @@
 'use client';
 
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { allPages } from '@/components/api/all-pages';
+import { allItems } from '@/components/api/all-pages';
 import { api, client } from '@/components/api/client';
 import type { TableSummary } from '@/lib/datasets/schema';
 
@@ -9,7 +9,6 @@ export function useTables(connection: string, enabled = true): UseQueryResult<Ta
   return useQuery({
     enabled,
     queryKey: api.datasets.tables.key({ input: { connection } }),
-    queryFn: async () =>
-      (await allPages((cursor) => client.datasets.tables({ connection, cursor }))).flatMap((page) => page.tables),
+    queryFn: () => allItems('tables', (cursor) => client.datasets.tables({ connection, cursor })),
   });
 }

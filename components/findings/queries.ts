@@ -1,7 +1,8 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { allPages } from '@/components/api/all-pages';
-import { api, client, LIVE_MS } from '@/components/api/client';
+import { api, client } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
+import { LIVE_MS } from '@/components/api/live';
 import type { FindingCounts, ListedFinding } from '@/lib/doctor/lint/schema';
 import type { ScanState } from '@/lib/monitor/schema';
 

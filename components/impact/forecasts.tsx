@@ -14,7 +14,7 @@ import { costOf, quoted } from './impact-lists';
 type Kind = 'chart' | 'dashboard' | 'dataset' | 'rollup';
 type Draft<K extends Kind> = Parameters<(typeof client.impact)[K]>[0];
 
-export interface Forecast {
+interface Forecast {
   /** Undefined without a draft, and when it could not be told. */
   impact: Impact | undefined;
   /** It may still be that of an earlier draft. */

@@ -2,8 +2,9 @@
 
 import { useMutation, useQuery, useQueryClient, type UseMutationResult } from '@tanstack/react-query';
 import { toast } from 'sonner';
-import { api, client, LIVE_MS } from '@/components/api/client';
+import { api, client } from '@/components/api/client';
 import { useConnection, writeDenial } from '@/components/api/connection';
+import { LIVE_MS } from '@/components/api/live';
 import { useRoleDenial } from '@/components/api/session';
 import { contract } from '@/lib/api/contract/contract';
 import type { DatasetTrouble, Rebuilt, Trouble } from '@/lib/impact/schema';

@@ -3,11 +3,11 @@
 import { useMutation } from '@tanstack/react-query';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useState, type ReactNode } from 'react';
-import { ClosedCard } from '@/components/accounts/closed-card';
 import { api } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
 import { RequestButton } from '@/components/requests/request-button';
+import { ClosedCard } from '@/components/shell/closed-card';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Input } from '@/components/ui/input';

@@ -4,7 +4,7 @@ import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { Check, UserRound } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
-import { allPages } from '@/components/api/all-pages';
+import { allItems } from '@/components/api/all-pages';
 import { api, client } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { useRoleDenial, useSession } from '@/components/api/session';
@@ -14,9 +14,9 @@ import { CHOICE_ROW } from '@/components/ui/choice-list';
 import { SearchInput } from '@/components/ui/input';
 import { Popover } from '@/components/ui/popover';
 import { QueryState } from '@/components/ui/query-state';
+import { matchesSearch } from '@/components/ui/search';
 import { SkeletonRows } from '@/components/ui/skeleton';
 import { Notice } from '@/components/ui/states';
-import { matchesSearch } from '@/components/views/search';
 import { ownersContract } from '@/lib/api/contract/notifications';
 import { ME, type Owner } from '@/lib/owners/schema';
 
@@ -66,7 +66,7 @@ function Choices({ ids, owner, onDone }: OwnerPickerProps & { onDone: () => void
   const isGuest = session.kind === 'guest';
   const people = useQuery({
     queryKey: api.owners.people.key(),
-    queryFn: async () => (await allPages((cursor) => client.owners.people({ cursor }))).flatMap((page) => page.people),
+    queryFn: () => allItems('people', (cursor) => client.owners.people({ cursor })),
     enabled: !isGuest,
   });
   const assign = useMutation({

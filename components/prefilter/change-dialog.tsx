@@ -6,10 +6,10 @@ import { toast } from 'sonner';
 import { api, client } from '@/components/api/client';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
+import { Statements, Warnings } from '@/components/ui/plan-parts';
 import { Remedy } from '@/components/ui/remedy';
 import { SkeletonRows } from '@/components/ui/skeleton';
 import { Notice } from '@/components/ui/states';
-import { Statements, Warnings } from '@/components/views/actions/action-dialog';
 import type { ChangeAnswer, ChosenBounds } from '@/lib/doctor/prefilter/schema';
 import type { Target } from './target';
 

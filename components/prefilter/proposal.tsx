@@ -9,11 +9,11 @@ import { formatBytes, formatCount, formatMs, formatNumber } from '@/components/f
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { CopyButton } from '@/components/ui/copy-button';
+import { Warnings } from '@/components/ui/plan-parts';
 import { Remedy } from '@/components/ui/remedy';
 import { SkeletonRows } from '@/components/ui/skeleton';
 import { EmptyState, Notice } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
-import { Warnings } from '@/components/views/actions/action-dialog';
 import { prefilterContract } from '@/lib/api/contract/prefilter';
 import type { ChangeAnswer, ChosenBounds, Comparison } from '@/lib/doctor/prefilter/schema';
 import { LineDiff } from './line-diff';

@@ -1,14 +1,15 @@
 'use client';
 
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
-import { useEffect, useRef, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { toast } from 'sonner';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
+import { Statements, Warnings } from '@/components/ui/plan-parts';
 import { Progress } from '@/components/ui/progress';
 import { Remedy } from '@/components/ui/remedy';
 import { Notice } from '@/components/ui/states';
-import { Statements, Warnings } from '@/components/views/actions/action-dialog';
+import { useMounted } from '@/components/ui/use-mounted';
 import type { RepairAnswer } from '@/lib/doctor/repair/schema';
 import { DownstreamList } from './downstream-list';
 import { PartitionTable } from './partition-table';
@@ -31,11 +32,7 @@ interface PlanDialogProps {
 export function PlanDialog(props: PlanDialogProps): ReactNode {
   const { title, words, danger, options, onNext, onClose } = props;
   const queryClient = useQueryClient();
-  const isOpen = useRef(false);
-  useEffect(() => {
-    isOpen.current = true;
-    return () => void (isOpen.current = false);
-  }, []);
+  const isOpen = useMounted();
   const run = useMutation({
     mutationFn: props.carryOut,
     // Whoever closed the dialog still hears how it ended.

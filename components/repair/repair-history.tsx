@@ -3,8 +3,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { Trash2, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { api, client, LIVE_MS } from '@/components/api/client';
+import { api, client } from '@/components/api/client';
 import { useConnection, writeDenial } from '@/components/api/connection';
+import { LIVE_MS } from '@/components/api/live';
 import { useRoleDenial } from '@/components/api/session';
 import { formatBytes, formatCount } from '@/components/format/numbers';
 import { RelativeTime } from '@/components/format/relative-time';

@@ -5,7 +5,7 @@ import { FileInput, Inbox } from 'lucide-react';
 import Link from 'next/link';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import { allPages } from '@/components/api/all-pages';
+import { allItems } from '@/components/api/all-pages';
 import { api, client } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { useRoleDenial } from '@/components/api/session';
@@ -40,8 +40,7 @@ export function RequestsPage(): ReactNode {
   const denial = useRoleDenial(contract.requests.forSql);
   const requests = useQuery({
     queryKey: api.requests.list.key({ input: { connection, box } }),
-    queryFn: async () =>
-      (await allPages((cursor) => client.requests.list({ connection, box, cursor }))).flatMap((page) => page.requests),
+    queryFn: () => allItems('requests', (cursor) => client.requests.list({ connection, box, cursor })),
     refetchInterval: POLL_MS,
   });
   return (

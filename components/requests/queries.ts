@@ -1,8 +1,9 @@
 'use client';
 
 import { useQuery, useQueryClient, type UseQueryResult } from '@tanstack/react-query';
-import { api, LIVE_MS } from '@/components/api/client';
+import { api } from '@/components/api/client';
 import { useConnections } from '@/components/api/connection';
+import { LIVE_MS } from '@/components/api/live';
 import type { Pending, RequestDetail } from '@/lib/requests/schema';
 
 const PENDING_MS = 10_000;

@@ -9,10 +9,10 @@ import { Dialog } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
 import { Select } from '@/components/ui/input';
 import { NumberField } from '@/components/ui/number-field';
+import { Statements, Warnings } from '@/components/ui/plan-parts';
 import { Remedy } from '@/components/ui/remedy';
 import { Notice } from '@/components/ui/states';
 import { useDebounced } from '@/components/ui/use-debounced';
-import { Statements, Warnings } from '@/components/views/actions/action-dialog';
 import { canConfirm, STATUS_LOOKS } from '@/components/views/actions/looks';
 import {
   queueRuleInput,

@@ -2,8 +2,9 @@
 
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { api, LIVE_MS } from '@/components/api/client';
+import { api } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
+import { LIVE_MS } from '@/components/api/live';
 import { formatInstant } from '@/components/format/instants';
 import { formatBytes, formatCount, formatMs, formatNumber, formatSeconds } from '@/components/format/numbers';
 import { CopyButton } from '@/components/ui/copy-button';

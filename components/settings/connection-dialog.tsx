@@ -3,7 +3,7 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useId, useState, type ComponentProps, type ReactNode } from 'react';
 import { toast } from 'sonner';
-import { allPages } from '@/components/api/all-pages';
+import { allItems } from '@/components/api/all-pages';
 import { api, client, errorCodeOf } from '@/components/api/client';
 import { useConnections } from '@/components/api/connection';
 import { VersionConflict } from '@/components/impact/version-conflict';
@@ -44,8 +44,8 @@ const PARTS = {
 };
 
 async function loadConnection(id: string): Promise<Connection | null> {
-  const pages = await allPages((cursor) => client.connections.list({ cursor }));
-  return pages.flatMap((page) => page.connections).find((connection) => connection.id === id) ?? null;
+  const connections = await allItems('connections', (cursor) => client.connections.list({ cursor }));
+  return connections.find((connection) => connection.id === id) ?? null;
 }
 
 type TextField = Exclude<keyof ConnectionDraft, 'allowWrites' | 'paused' | 'password'>;

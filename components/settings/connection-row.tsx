@@ -3,8 +3,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { CircleCheck, CircleDashed, CirclePause, CircleX, Pencil, TriangleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { api, client, LIVE_MS } from '@/components/api/client';
+import { api, client } from '@/components/api/client';
 import { useConnections } from '@/components/api/connection';
+import { LIVE_MS } from '@/components/api/live';
 import { formatSeconds } from '@/components/format/numbers';
 import { RelativeTime } from '@/components/format/relative-time';
 import { Badge } from '@/components/ui/badge';

@@ -4,8 +4,9 @@ import { useMutation, useQuery, useQueryClient, type UseQueryResult } from '@tan
 import { ChevronRight, Layers, LoaderCircle, RotateCw, TriangleAlert, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { toast } from 'sonner';
-import { api, LIVE_MS } from '@/components/api/client';
+import { api } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
+import { LIVE_MS } from '@/components/api/live';
 import { formatCount } from '@/components/format/numbers';
 import { RelativeTime } from '@/components/format/relative-time';
 import { Button, ButtonLink } from '@/components/ui/button';

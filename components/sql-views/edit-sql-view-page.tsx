@@ -3,12 +3,12 @@
 import { useQuery } from '@tanstack/react-query';
 import { parseAsBoolean, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import { ClosedCard } from '@/components/accounts/closed-card';
 import { api, errorCodeOf } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { ON_DEMAND } from '@/components/api/on-demand';
 import { useRoleDenial } from '@/components/api/session';
 import { QUEUE_POLL_MS } from '@/components/runs/run-queue';
+import { ClosedCard } from '@/components/shell/closed-card';
 import { MissingPage } from '@/components/shell/missing-page';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';

@@ -1,4 +1,4 @@
-export interface SqlPiece {
+interface SqlPiece {
   kind: 'plain' | 'comment' | 'string' | 'number' | 'keyword' | 'call';
   text: string;
 }

@@ -3,7 +3,8 @@
 import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { useState, type ReactNode, type SubmitEvent } from 'react';
 import { toast } from 'sonner';
-import { api, LIVE_MS } from '@/components/api/client';
+import { api } from '@/components/api/client';
+import { LIVE_MS } from '@/components/api/live';
 import { useRoleDenial } from '@/components/api/session';
 import { formatBytes, formatCount, formatSeconds } from '@/components/format/numbers';
 import { RelativeTime } from '@/components/format/relative-time';

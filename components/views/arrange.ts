@@ -1,7 +1,7 @@
+import { matchesSearch } from '@/components/ui/search';
 import type { ListedView, ViewSummary } from '@/lib/api/contract/views';
 import type { FindingCounts } from '@/lib/doctor/lint/schema';
 import { HEALTHS, type Health, type ViewKind } from '@/lib/monitor/schema';
-import { matchesSearch } from './search';
 
 export const SORT_KEYS = [
   'name',

@@ -1,6 +1,7 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { allPages } from '@/components/api/all-pages';
-import { api, client, LIVE_MS } from '@/components/api/client';
+import { allItems, allPages } from '@/components/api/all-pages';
+import { api, client } from '@/components/api/client';
+import { LIVE_MS } from '@/components/api/live';
 import type { ListedView, ViewSummary } from '@/lib/api/contract/views';
 import type { PartitionDiff, ScanState } from '@/lib/monitor/schema';
 
@@ -21,10 +22,8 @@ export function useAllViews(connection: string | null): UseQueryResult<{ views: 
 export function useAllPartitions({ connection, id }: ViewSummary): UseQueryResult<PartitionDiff[]> {
   return useQuery({
     queryKey: [...api.views.partitions.queryKey({ input: { connection, id } }), 'all'],
-    queryFn: async ({ signal }) => {
-      const pages = await allPages((cursor) => client.views.partitions({ connection, id, cursor }, { signal }));
-      return pages.flatMap((page) => page.partitions);
-    },
+    queryFn: ({ signal }) =>
+      allItems('partitions', (cursor) => client.views.partitions({ connection, id, cursor }, { signal })),
     refetchInterval: LIVE_MS,
   });
 }

@@ -5,7 +5,7 @@ import { Checkbox } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import { Fieldset } from '@/components/ui/fieldset';
 import { SearchInput } from '@/components/ui/input';
-import { matchesSearch } from '@/components/views/search';
+import { matchesSearch } from '@/components/ui/search';
 import type { Field } from '@/lib/datasets/schema';
 
 const MAX_IN_SIGHT = 14;

@@ -2,7 +2,7 @@
 
 import { focusManager, keepPreviousData, useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { useConnection } from '@/components/api/connection';
 import { formatCount } from '@/components/format/numbers';
@@ -10,12 +10,13 @@ import { RunQueue, useQueue } from '@/components/runs/run-queue';
 import { Button } from '@/components/ui/button';
 import { Checkbox } from '@/components/ui/checkbox';
 import { Dialog } from '@/components/ui/dialog';
+import { Statements, Warnings } from '@/components/ui/plan-parts';
 import { Progress } from '@/components/ui/progress';
 import { Remedy } from '@/components/ui/remedy';
 import { SkeletonRows } from '@/components/ui/skeleton';
-import { SqlBlock } from '@/components/ui/sql-block';
 import { Notice } from '@/components/ui/states';
 import { useDebounced } from '@/components/ui/use-debounced';
+import { useMounted } from '@/components/ui/use-mounted';
 import type { Action, ActionAnswer } from '@/lib/actions/schema';
 import { Dependents } from './dependents';
 import { ACTION_LOOKS, canConfirm, outcomeTitle, STATUS_LOOKS } from './looks';
@@ -108,11 +109,7 @@ type Run = ReturnType<typeof useMutation<ActionAnswer, Error, { request: ActionR
 
 function useRun(target: { connection: string; id: string }, action: Action): Run {
   const [queryClient, router] = [useQueryClient(), useRouter()];
-  const isOpen = useRef(false);
-  useEffect(() => {
-    isOpen.current = true;
-    return () => void (isOpen.current = false);
-  }, []);
+  const isOpen = useMounted();
   const hasDropped = (answer?: ActionAnswer): boolean => action === 'drop' && answer?.status === 'succeeded';
   const run: Run = useMutation({
     mutationFn: ({ request, acknowledge }) => sendAction({ ...target, confirm: true }, request, acknowledge),
@@ -155,22 +152,6 @@ function Plan({ action, plan }: { action: Action; plan: ActionAnswer }): ReactNo
       )}
       <Warnings warnings={plan.warnings} />
     </>
-  );
-}
-
-export function Statements({ sql }: { sql: readonly string[] }): ReactNode {
-  if (sql.length === 0) return <p className="text-xs text-muted">No SQL: this changes only Viewkeeper’s own record.</p>;
-  return <SqlBlock sql={sql.join(sql.some((each) => each.includes('\n')) ? ';\n\n' : ';\n')} className="max-h-64" />;
-}
-
-export function Warnings({ warnings }: { warnings: readonly string[] }): ReactNode {
-  if (warnings.length === 0) return null;
-  return (
-    <Notice tone="warn">
-      {warnings.map((warning) => (
-        <p key={warning}>{warning}</p>
-      ))}
-    </Notice>
   );
 }
 

@@ -10,6 +10,7 @@ import { OwnerPicker } from '@/components/owners/owner-picker';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
+import { Statements, Warnings } from '@/components/ui/plan-parts';
 import { Remedy } from '@/components/ui/remedy';
 import { SkeletonRows } from '@/components/ui/skeleton';
 import { Notice } from '@/components/ui/states';
@@ -17,7 +18,6 @@ import { BULK_ACTIONS, MAX_BULK_VIEWS, type BulkAction, type BulkAnswer } from '
 import { actionsContract } from '@/lib/api/contract/actions';
 import { unique } from '@/lib/core/collections';
 import { ViewLink } from '../view-link';
-import { Statements, Warnings } from './action-dialog';
 import { ACTION_LOOKS, canConfirm, STATUS_LOOKS } from './looks';
 
 type Result = BulkAnswer['results'][number];

@@ -9,6 +9,7 @@ import { Facts } from '@/components/ui/facts';
 import type { ViewDetail } from '@/lib/api/contract/views';
 import type { AsyncState } from '@/lib/engines/async-view-schema';
 import { DIALECT_NAMES } from '@/lib/engines/dialect-schema';
+import { describeTarget } from './describe-target';
 import { workPeriodLines } from './work-period-lines';
 
 const SCHEDULERS = { running: 'On', stopped: 'Stopped', removed: 'Removed' };
@@ -34,7 +35,7 @@ export function AsyncFacts({ view, state }: { view: ViewDetail; state: AsyncStat
                 <Tables ids={alignedTables} effect="A change refreshes only the partitions that it feeds" />
               ) : null,
               'Other tables': isSplit ? <Tables ids={otherTables} effect="A change refreshes the whole view" /> : null,
-              Target: view.target?.startsWith(`${view.database}..inner`) ? 'Its own inner table' : view.target,
+              Target: describeTarget(view),
               'Compute group': state.computeGroup,
             }}
           />

@@ -8,6 +8,7 @@ import { Facts } from '@/components/ui/facts';
 import { SqlBlock } from '@/components/ui/sql-block';
 import type { ViewDetail } from '@/lib/api/contract/views';
 import { kindLook } from '../kinds';
+import { describeTarget } from './describe-target';
 
 export function DefinitionTab({ view }: { view: ViewDetail }): ReactNode {
   return (
@@ -20,7 +21,7 @@ export function DefinitionTab({ view }: { view: ViewDetail }): ReactNode {
           <Facts
             facts={{
               Kind: kindLook(view).meaning,
-              Target: view.target?.startsWith(`${view.database}..inner`) ? 'Its own inner table' : view.target,
+              Target: describeTarget(view),
               Engine: view.targetEngine,
               Schedule: view.schedule,
               Mode: view.append ? 'Each refresh appends its rows' : null,

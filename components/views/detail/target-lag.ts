@@ -4,7 +4,7 @@ export const LAG_UNITS = { seconds: 1, minutes: 60, hours: 3600, days: 86_400 };
 
 export type LagUnit = keyof typeof LAG_UNITS;
 
-export interface LagEntry {
+interface LagEntry {
   amount: string;
   unit: LagUnit;
 }

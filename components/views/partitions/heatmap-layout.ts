@@ -7,7 +7,7 @@ export const WORST_FIRST: readonly PartitionState[] = ['suspect', 'dropped', 'ch
 const MAX_MONTHS = 24;
 const MAX_CELLS = 1000;
 
-export interface CalendarDay {
+interface CalendarDay {
   day: number;
   /** The worst first; none when the source has no rows of that day. */
   partitions: PartitionDiff[];
@@ -22,7 +22,7 @@ export interface CalendarMonth {
 }
 
 /** `omitted` counts the partitions that did not fit. Those that are not fresh are the last to be left out. */
-export type Heatmap = { table: string; omitted: number } & (
+type Heatmap = { table: string; omitted: number } & (
   { shape: 'calendar'; months: CalendarMonth[] } | { shape: 'grid'; partitions: PartitionDiff[] }
 );
 

@@ -10,6 +10,7 @@ import { Card } from '@/components/ui/card';
 import { QueryState } from '@/components/ui/query-state';
 import { Segmented } from '@/components/ui/segmented';
 import { EmptyState } from '@/components/ui/states';
+import { useTickBoxes } from '@/components/ui/tick-boxes';
 import { VirtualTable, type Column } from '@/components/ui/virtual-table';
 import { AcceptedBy } from '@/components/verify/accepted-by';
 import { STANDING_LOOKS } from '@/components/verify/standing';
@@ -20,7 +21,6 @@ import { HeatmapLegend, Heatmaps } from './heatmap';
 import { sortPartitions } from './heatmap-layout';
 import { PARTITION_LOOKS } from './partition-looks';
 import { PartitionActions } from './partition-actions';
-import { useTickBoxes } from './tick-boxes';
 import { VersionCell } from './version-cell';
 
 export function PartitionsTab({ view }: { view: ViewDetail }): ReactNode {

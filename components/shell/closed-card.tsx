@@ -2,10 +2,10 @@
 
 import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { SignInLink } from '@/components/accounts/sign-in-link';
 import { useSession } from '@/components/api/session';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/states';
-import { SignInLink } from './sign-in-link';
 
 interface ClosedCardProps {
   /** Completes "You cannot". */

@@ -1,8 +1,8 @@
 'use client';
 
 import { useId, type ComponentProps, type ReactNode } from 'react';
-import { Button } from '@/components/ui/button';
-import { Dialog } from '@/components/ui/dialog';
+import { Button } from './button';
+import { Dialog } from './dialog';
 import { Form } from './form';
 
 interface FormDialogProps extends Pick<ComponentProps<typeof Form>, 'onSubmit' | 'children'> {

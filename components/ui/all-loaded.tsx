@@ -2,8 +2,8 @@
 
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import { SkeletonRows } from '@/components/ui/skeleton';
-import { ErrorState } from '@/components/ui/states';
+import { SkeletonRows } from './skeleton';
+import { ErrorState } from './states';
 
 interface AllLoadedProps<Data> {
   queries: { [Key in keyof Data]: UseQueryResult<Data[Key]> };

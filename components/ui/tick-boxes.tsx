@@ -1,8 +1,8 @@
 'use client';
 
 import { useState } from 'react';
-import { Checkbox } from '@/components/ui/checkbox';
-import type { Column } from '@/components/ui/virtual-table';
+import { Checkbox } from './checkbox';
+import type { Column } from './virtual-table';
 
 /** A column that selects rows. A row that leaves the list leaves the selection. */
 export function useTickBoxes<Row>(
