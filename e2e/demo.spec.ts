@@ -33,7 +33,24 @@ test('the demo shows a guest its troubled views and its real flights', async ({ 
   expect(rows).toEqual([{ flights: 3_000_000 }]);
 });
 
-const VIEW_TABS = ['freshness', 'partitions', 'runs', 'usage', 'lineage', 'findings', 'definition'];
+test.describe('on a phone', () => {
+  test.use({ viewport: { width: 390, height: 844 }, hasTouch: true });
+
+  test("the chosen tab and a row's buttons are in sight, and a tap says why one is disabled", async ({ page }) => {
+    await page.goto('/views/demo/shop.revenue_daily_mv?tab=definition');
+    await expect(page.getByRole('tab', { name: /Findings.*\d/ })).toBeVisible();
+    const tab = page.getByRole('tab', { name: 'Definition' });
+    await expect.poll(() => tab.evaluate((element) => element.getBoundingClientRect().right)).toBeLessThan(390);
+    await expect(page.getByRole('button', { name: 'Refresh now' })).toBeHidden();
+
+    await page.goto('/settings');
+    await page.getByRole('button', { name: 'Add a connection' }).tap({ force: true });
+    await expect(page.getByRole('tooltip')).toHaveText('A guest can use only the demo. Sign in first.');
+    expect(await tablesTooWide(page)).not.toContain('Connections');
+  });
+});
+
+const VIEW_TABS = ['freshness', 'partitions', 'verification', 'runs', 'usage', 'lineage', 'findings', 'definition'];
 /** The editors, Explore, requests and reports are checked by their own tests. */
 const PAGES = [
   '/',

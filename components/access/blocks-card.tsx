@@ -42,7 +42,7 @@ export function BlocksCard({ connection }: { connection: string }): ReactNode {
               Datasets can read everything that the connection&apos;s user can.
             </EmptyState>
           ) : (
-            <Table label="Blocks">
+            <Table label="Blocks" wideOnly={[3, 4]}>
               <HeadRow columns={['Table', 'Column', 'Reason', 'Blocked by']} />
               <tbody>
                 {all.map((block) => (

@@ -33,7 +33,7 @@ export function MemberRow({ member, isSelf, isLastAdmin }: MemberRowProps): Reac
 
   return (
     <Tr>
-      <Td>
+      <Td className="max-sm:wrap-anywhere">
         <div className="flex items-center gap-2 font-medium">
           {name} {isSelf && <Badge>You</Badge>}
         </div>
@@ -47,7 +47,7 @@ export function MemberRow({ member, isSelf, isLastAdmin }: MemberRowProps): Reac
         <RelativeTime at={member.lastSignInAt} fallback="Never" />
       </Td>
       <Td>
-        <div className="flex justify-end gap-1">
+        <div className="flex justify-end gap-1 max-sm:flex-col max-sm:items-end">
           <Button
             size="sm"
             variant="ghost"

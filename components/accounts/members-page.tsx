@@ -63,7 +63,7 @@ function Team(): ReactNode {
       >
         <QueryState query={members}>
           {(all) => (
-            <Table label="Members">
+            <Table label="Members" wideOnly={[3, 4]}>
               <HeadRow columns={['Member', 'Role', 'Signs in with', 'Last sign-in']} />
               <tbody>
                 {all.map((member) => (
@@ -98,19 +98,19 @@ function Invitations({ onRenew }: { onRenew: (draft: InvitationDraft) => void })
           all.length === 0 ? (
             <EmptyState title="No open invitations">One stays here until it is accepted or revoked.</EmptyState>
           ) : (
-            <Table label="Invitations">
+            <Table label="Invitations" wideOnly={[3, 4]}>
               <HeadRow columns={['Email', 'Role', 'Invited by', 'Expires']} />
               <tbody>
                 {all.map((invitation) => (
                   <Tr key={invitation.id}>
-                    <Td className="font-medium">{invitation.email}</Td>
+                    <Td className="font-medium max-sm:wrap-anywhere">{invitation.email}</Td>
                     <Td>{ROLE_WORDS[invitation.role].label}</Td>
                     <Td>{invitation.invitedBy}</Td>
                     <Td>
                       <Expiry of={invitation} />
                     </Td>
                     <Td>
-                      <div className="flex justify-end gap-1">
+                      <div className="flex justify-end gap-1 max-sm:flex-col max-sm:items-end">
                         <Button size="sm" variant="ghost" onClick={() => onRenew(invitation)}>
                           New link
                         </Button>

@@ -62,7 +62,7 @@ export function TokensPage(): ReactNode {
               lists its routes.
             </EmptyState>
           ) : (
-            <Table label="API tokens">
+            <Table label="API tokens" wideOnly={[2, 4, 5]}>
               <HeadRow columns={['Token', 'Role', 'Owner', 'Created', 'Last used', 'Expires']} />
               <tbody>
                 {all.map((token) => (

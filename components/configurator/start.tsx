@@ -52,7 +52,7 @@ export function Start({ datasets, rollups }: { datasets: SavedDataset[]; rollups
       </Card>
       {rollups.length > 0 && (
         <Card flush title="Rollups">
-          <Table label="Rollups">
+          <Table label="Rollups" wideOnly={[2]}>
             <HeadRow columns={['Rollup', 'Refresh', 'Build']} />
             <tbody>
               {rollups.map((rollup) => (
@@ -77,7 +77,7 @@ function RollupRow({ rollup, dataset }: { rollup: SavedRollup; dataset: SavedDat
   const groups = [...(time ? [time.grain] : []), ...dimensions.map((field) => labelOf(field, dataset?.fields ?? []))];
   return (
     <Tr>
-      <Td className="min-w-56">
+      <Td className="sm:min-w-56">
         <Link href={viewHref(connection, rollup.id)} className="font-medium wrap-anywhere hover:underline">
           {name}
         </Link>
@@ -96,7 +96,7 @@ function RollupRow({ rollup, dataset }: { rollup: SavedRollup; dataset: SavedDat
         <div className="mt-0.5 text-xs text-muted">{describeServing(rollup) ?? `Version ${rollup.version}`}</div>
       </Td>
       <Td>
-        <div className="flex justify-end gap-1">
+        <div className="flex justify-end gap-1 max-sm:flex-col max-sm:items-end">
           <ButtonLink
             href={configuratorHref({ connection, rollup: name })}
             variant="ghost"

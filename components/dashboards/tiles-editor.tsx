@@ -83,6 +83,7 @@ export function TilesEditor({ value, onChange, range, charts, datasets }: TilesE
               </span>
               <Select
                 aria-label="Width"
+                title="Width"
                 className={SMALL_SELECT}
                 value={tile.width}
                 onChange={({ target }) => resize({ width: Number(target.value) })}
@@ -95,6 +96,7 @@ export function TilesEditor({ value, onChange, range, charts, datasets }: TilesE
               </Select>
               <Select
                 aria-label="Height"
+                title="Height"
                 className={SMALL_SELECT}
                 value={tile.height ?? ''}
                 onChange={({ target }) => resize({ height: TILE_HEIGHTS.find((height) => height === target.value) })}

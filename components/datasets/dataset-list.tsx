@@ -49,7 +49,7 @@ export function DatasetList(): ReactNode {
           }
           return (
             <Card flush>
-              <Table label="Datasets">
+              <Table label="Datasets" wideOnly={[2, 3, 4, 5, 6]}>
                 <thead>
                   <tr>
                     <Th>Dataset</Th>
@@ -66,7 +66,7 @@ export function DatasetList(): ReactNode {
                 <tbody>
                   {datasets.map(({ name, title = name, description, source, joins, dimensions, measures }) => (
                     <Tr key={name}>
-                      <Td className="min-w-56">
+                      <Td className="sm:min-w-56">
                         <div className="flex flex-wrap items-center gap-x-2">
                           <Link href={datasetHref(name)} className="font-medium wrap-anywhere hover:underline">
                             {title}

@@ -7,6 +7,7 @@ import { isComplete } from '@/components/charts/edit/filters';
 import { unfinished } from '@/components/charts/edit/query-draft';
 import { useAnswer } from '@/components/charts/use-answer';
 import { Card } from '@/components/ui/card';
+import { cn } from '@/components/ui/cn';
 import { EmptyState } from '@/components/ui/states';
 import { useDebounced } from '@/components/ui/use-debounced';
 import type { Chart } from '@/lib/charts/schema';
@@ -35,7 +36,8 @@ export function Result({ chart, dataset }: { chart: Chart; dataset: SavedDataset
       {data && data.rows.length > 0 && chart.type !== 'table' && (
         <ExactNumbers
           answer={data}
-          className={answer.isFetching ? '[&_table]:opacity-50' : undefined}
+          // On a phone it goes below the query, which so stays next to its chart.
+          className={cn('max-md:order-last!', answer.isFetching && '[&_table]:opacity-50')}
           tableClassName="max-h-72"
         />
       )}

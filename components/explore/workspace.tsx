@@ -108,7 +108,7 @@ export function Workspace(props: WorkspaceProps): ReactNode {
         }
       />
       {problems.length > 0 && <Notice tone="warn">{problems.join(' ')}</Notice>}
-      <div className="grid items-start gap-4 md:grid-cols-[23rem_1fr]">
+      <div className="grid grid-cols-1 items-start gap-4 md:grid-cols-[23rem_1fr]">
         <Card title="Query">
           <div className="flex flex-col gap-4">
             <Field label="Dataset">
@@ -134,7 +134,7 @@ export function Workspace(props: WorkspaceProps): ReactNode {
             />
           </div>
         </Card>
-        <div className="flex min-w-0 flex-col gap-4 max-md:order-first md:sticky md:top-16">
+        <div className="flex min-w-0 flex-col gap-4 max-md:contents max-md:*:-order-1 md:sticky md:top-16">
           <div className="flex">
             <Segmented
               label="Chart type"

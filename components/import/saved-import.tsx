@@ -9,6 +9,7 @@ import { useRoleDenial } from '@/components/api/session';
 import { AnswerCard } from '@/components/charts/answer-card';
 import { chartHref, configuratorHref, editChartHref } from '@/components/charts/hrefs';
 import { useAnswer } from '@/components/charts/use-answer';
+import { RequestButton } from '@/components/requests/request-button';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { QueryState } from '@/components/ui/query-state';
@@ -22,6 +23,7 @@ export function SavedImport({ name, onAnother }: { name: string; onAnother: () =
   const dataset = useQuery(api.datasets.get.queryOptions({ input: query ? { name: query.dataset } : skipToken }));
   const answer = useAnswer(query ?? null, name);
   const rollupDenial = useRoleDenial(contract.rollups.save);
+  const isServed = Boolean(answer.data?.route.rollup);
   return (
     <QueryState query={chart}>
       {(saved) => {
@@ -35,14 +37,13 @@ export function SavedImport({ name, onAnother }: { name: string; onAnother: () =
           <>
             <Notice tone="good">The chart is saved.</Notice>
             <div className="flex flex-wrap gap-2">
-              <ButtonLink
-                href={materialize}
-                variant={answer.data?.route.rollup ? 'secondary' : 'primary'}
-                icon={Zap}
-                disabledReason={rollupDenial}
-              >
-                Build a rollup for it
-              </ButtonLink>
+              {rollupDenial ? (
+                <RequestButton target={{ kind: 'chart', name, title: saved.title }} primary={!isServed} />
+              ) : (
+                <ButtonLink href={materialize} variant={isServed ? 'secondary' : 'primary'} icon={Zap}>
+                  Build a rollup for it
+                </ButtonLink>
+              )}
               <ButtonLink href={editChartHref(name)} icon={Compass}>
                 Open in Explore
               </ButtonLink>

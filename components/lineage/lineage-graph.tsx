@@ -13,6 +13,10 @@ type CardNode = Node<NodeCardProps, 'card'>;
 type RoutedEdge = Edge<{ edge: LineageEdge; path: string; isDimmed: boolean }, 'routed'>;
 
 const MARGIN = 16;
+const PHONE_PX = 640;
+
+/** A phone shows two columns, and those in the middle of the graph say little. */
+const FROM_THE_SOURCES = { fitView: false, defaultViewport: { x: MARGIN, y: MARGIN, zoom: 0.8 } };
 
 function Card({ data }: NodeProps<CardNode>): ReactNode {
   return (
@@ -97,6 +101,7 @@ function PlacedGraph({ lineage, focus, shape }: LineageGraphProps & { shape: Sha
         onNodeMouseEnter={(_, node) => setHovered(node.id)}
         onNodeMouseLeave={() => setHovered(null)}
         {...STILL_GRAPH}
+        {...(focus === null && window.innerWidth < PHONE_PX && FROM_THE_SOURCES)}
       />
     </div>
   );

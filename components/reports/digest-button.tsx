@@ -19,6 +19,7 @@ export function DigestButton({ connection }: { connection: string }): ReactNode 
         await digest.refetch();
         toast.success(subscribed ? 'You will get the digest each Monday' : 'You will no longer get the digest');
       },
+      onError: ({ message }) => toast.error('Your subscription was not changed', { description: message }),
     }),
   );
   return (

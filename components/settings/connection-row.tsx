@@ -41,7 +41,7 @@ export function ConnectionRow({ connection, denial, onEdit }: ConnectionRowProps
 
   return (
     <Tr>
-      <Td className="min-w-56">
+      <Td className="sm:min-w-56">
         <div className="flex items-center gap-2 font-medium">
           {id}
           {isCurrent && choice.connections.length > 1 && <Badge tone="info">Selected</Badge>}
@@ -52,7 +52,7 @@ export function ConnectionRow({ connection, denial, onEdit }: ConnectionRowProps
           {origin === 'flag' && ', from --clickhouse'}
         </div>
       </Td>
-      <Td className="whitespace-nowrap">
+      <Td className="sm:whitespace-nowrap">
         {scan && <Badge {...SCANS[connection.paused ? 'paused' : scan.status]} title={scan.error?.message} />}{' '}
         {down.length > 0 && (
           <Badge tone="bad" icon={CircleX} title={down.map(({ name }) => name).join(', ')}>
@@ -71,7 +71,7 @@ export function ConnectionRow({ connection, denial, onEdit }: ConnectionRowProps
       </Td>
       <Td className="whitespace-nowrap">{allowWrites ? 'Allowed' : 'Read-only'}</Td>
       <Td>
-        <div className="flex justify-end gap-1">
+        <div className="flex justify-end gap-1 max-sm:flex-col max-sm:items-end">
           {!isCurrent && (
             <Button variant="ghost" size="sm" aria-label={`Select ${id}`} onClick={() => choice.select(id)}>
               Select

@@ -50,7 +50,7 @@ export function ConnectionsPage(): ReactNode {
             Add one with the HTTP address of your ClickHouse and a user. A read-only user is enough for monitoring.
           </EmptyState>
         ) : (
-          <Table label="Connections">
+          <Table label="Connections" wideOnly={[3, 4, 5]}>
             <HeadRow columns={['Connection', 'Status', 'Scan interval', 'Databases', 'Writes']} />
             <tbody>
               {connections.map((row) => (

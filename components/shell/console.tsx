@@ -6,11 +6,12 @@ import { usePathname } from 'next/navigation';
 import { Fragment, type ReactNode } from 'react';
 import { api, errorCodeOf } from '@/components/api/client';
 import { ConnectionContext } from '@/components/api/connection';
-import { SessionContext, useSession } from '@/components/api/session';
+import { SessionContext, useRoleDenial, useSession } from '@/components/api/session';
 import { RelativeTime } from '@/components/format/relative-time';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { PageHeader } from '@/components/ui/page-header';
 import { EmptyState, Notice } from '@/components/ui/states';
+import { contract } from '@/lib/api/contract/contract';
 import type { Connection } from '@/lib/connections/schema';
 import { Doorway } from './doorway';
 import { Frame, FrameSkeleton } from './frame';
@@ -75,6 +76,7 @@ function OnConnection({ connections, children }: { connections: Connection[]; ch
 }
 
 function NoConnection({ missing }: { missing: string | null }): ReactNode {
+  const denial = useRoleDenial(contract.connections.save);
   return (
     <>
       <PageHeader title={missing === null ? 'Welcome' : 'Connection not found'} />
@@ -83,7 +85,7 @@ function NoConnection({ missing }: { missing: string | null }): ReactNode {
         title={missing === null ? 'Connect a ClickHouse to begin' : `There is no connection named "${missing}"`}
         className="py-24"
         action={
-          <ButtonLink href={ADD_CONNECTION_HREF} variant="primary">
+          <ButtonLink href={ADD_CONNECTION_HREF} variant="primary" disabledReason={denial}>
             Add a connection
           </ButtonLink>
         }

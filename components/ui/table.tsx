@@ -1,19 +1,34 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { cn } from './cn';
 
+/** Written out, so that Tailwind finds them. */
+const WIDE_ONLY = {
+  2: 'max-sm:[&_tr>:nth-child(2)]:hidden',
+  3: 'max-sm:[&_tr>:nth-child(3)]:hidden',
+  4: 'max-sm:[&_tr>:nth-child(4)]:hidden',
+  5: 'max-sm:[&_tr>:nth-child(5)]:hidden',
+  6: 'max-sm:[&_tr>:nth-child(6)]:hidden',
+};
+
 interface TableProps extends ComponentProps<'table'> {
   label: string;
   /** For the scrolling frame, such as a greatest height. */
   frameClassName?: string;
+  /** Columns, counted from 1, that a phone leaves out to keep each row's buttons in sight. */
+  wideOnly?: (keyof typeof WIDE_ONLY)[];
 }
 
-export function Table({ label, frameClassName, className, ...rest }: TableProps): ReactNode {
+export function Table({ label, frameClassName, wideOnly, className, ...rest }: TableProps): ReactNode {
   return (
     <div tabIndex={0} className={cn('relative overflow-auto -outline-offset-2', frameClassName)}>
       <table
         aria-label={label}
         {...rest}
-        className={cn('w-full border-separate border-spacing-0 [&_tbody_tr:last-child>*]:border-b-0', className)}
+        className={cn(
+          'w-full border-separate border-spacing-0 [&_tbody_tr:last-child>*]:border-b-0',
+          wideOnly?.map((column) => WIDE_ONLY[column]),
+          className,
+        )}
       />
     </div>
   );

@@ -13,11 +13,16 @@ interface TabsProps<T extends string> {
 }
 
 /** On a phone, the chosen tab may lie beyond the edge. The page itself must not move. */
-export function revealTab(tab: HTMLElement | null): void {
+export function revealTab(tab: HTMLElement | null): (() => void) | undefined {
   const list = tab?.parentElement;
-  if (!tab || !list) return;
-  const beyond = tab.getBoundingClientRect().right - list.getBoundingClientRect().right;
-  if (beyond > 0) list.scrollLeft += beyond + 40;
+  if (!tab || !list) return undefined;
+  // A count that arrives later widens its tab, and pushes on those after it.
+  const observer = new ResizeObserver(() => {
+    const beyond = tab.getBoundingClientRect().right - list.getBoundingClientRect().right;
+    if (beyond > 0) list.scrollLeft += beyond + 40;
+  });
+  for (const each of list.children) observer.observe(each);
+  return () => observer.disconnect();
 }
 
 export function Tabs<T extends string>({ label, value, onChange, tabs, children }: TabsProps<T>): ReactNode {

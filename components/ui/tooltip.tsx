@@ -1,7 +1,7 @@
 'use client';
 
 import { Tooltip as Radix } from 'radix-ui';
-import type { ReactElement, ReactNode } from 'react';
+import { useState, type ReactElement, type ReactNode } from 'react';
 
 interface TooltipProps {
   /** With no content, the child is drawn as it is. */
@@ -11,10 +11,17 @@ interface TooltipProps {
 }
 
 export function Tooltip({ content, side, children }: TooltipProps): ReactNode {
+  const [open, setOpen] = useState(false);
   return (
-    <Radix.Root>
+    <Radix.Root open={open} onOpenChange={setOpen}>
       <Radix.Trigger
         asChild
+        onClick={(event) => {
+          // A finger cannot hover, so a tap is the only way to ask why a control is disabled.
+          if (!content || event.currentTarget.getAttribute('aria-disabled') !== 'true') return;
+          event.preventDefault();
+          setOpen(true);
+        }}
         onFocus={(event) => {
           // Focus that a closing dialog hands back after a tap would leave the tooltip stuck open.
           if (!event.target.matches(':focus-visible')) event.preventDefault();

@@ -12,7 +12,7 @@ import { TONE_SOFT, TONE_TEXT } from '@/components/ui/tone';
 import type { ViewDetail } from '@/lib/api/contract/views';
 import type { StoredVerdict, VerifyRun } from '@/lib/doctor/verifications/schema';
 import { MendButtons } from './mend-buttons';
-import { idsIn, STANDING_LOOKS, STANDINGS, standingOf, type Standing } from './standing';
+import { describeUnjudged, idsIn, STANDING_LOOKS, STANDINGS, type Standing } from './standing';
 import { VerifyButton } from './verify-button';
 import { useVerifying } from './verifying';
 
@@ -53,8 +53,7 @@ export function Outcome(props: OutcomeProps): ReactNode {
   const { standing, title } = headlineOf(props);
   const [{ tone }, { icon: Icon }] = [STANDING_LOOKS[standing], HEADLINES[standing]];
   const drifted = idsIn(verdicts, 'drift');
-  const obstacle = verdicts.find((verdict) => standingOf(verdict) === 'unverifiable')?.reason;
-  const why = last && last.result !== 'match' && last.result !== 'drift' ? last.reason : obstacle;
+  const why = last && last.result !== 'match' && last.result !== 'drift' ? last.reason : describeUnjudged(verdicts);
   const others = answer?.views.filter((id) => id !== view.id) ?? [];
   return (
     <section aria-label="Verdict" className="flex flex-wrap gap-3 rounded-lg border bg-surface px-4 py-3">

@@ -1,3 +1,4 @@
+import { formatCount } from '@/components/format/numbers';
 import type { Tone } from '@/components/ui/tone';
 import type { StoredVerdict } from '@/lib/doctor/verifications/schema';
 
@@ -28,6 +29,14 @@ export function detailOf({ result, since, reason }: StoredVerdict): string | nul
 
 export function idsIn(verdicts: readonly StoredVerdict[], ...standings: Standing[]): string[] {
   return verdicts.filter((verdict) => standings.includes(standingOf(verdict))).map(({ partitionId }) => partitionId);
+}
+
+/** Under a headline of drift, the bare reason would read as the cause of the drift. */
+export function describeUnjudged(verdicts: readonly StoredVerdict[]): string | null {
+  const unjudged = verdicts.filter((verdict) => standingOf(verdict) === 'unverifiable');
+  const reason = unjudged[0]?.reason ?? null;
+  if (reason === null || idsIn(verdicts, 'drift').length === 0) return reason;
+  return `${formatCount(unjudged.length, 'other partition')} could not be judged. ${reason}`;
 }
 
 /** ClickHouse gives the one partition of an unpartitioned table the id "all". */

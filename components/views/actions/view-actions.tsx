@@ -60,7 +60,9 @@ export function ActionControls({ view }: { view: ViewDetail }): ReactNode {
   // A native view's state costs the warehouse a query, so it is read once for each scan instead of being polled.
   useEffect(() => void refetch({ cancelRefetch: false }), [refetch, view.asOf]);
   const isInactive = state?.async?.active === false;
-  const main = isInactive ? 'activate' : state?.paused || state?.halted ? 'resume' : 'refresh';
+  // An incremental view is never refreshed. The menu says why.
+  const usual = view.kind === 'incremental' ? null : 'refresh';
+  const main = isInactive ? 'activate' : state?.paused || state?.halted ? 'resume' : usual;
   const [isManaged, isRollup] = [view.kind === 'managed', typeof state?.routed === 'boolean'];
 
   const items = (...actions: (Action | false)[]): MenuItem[] =>
@@ -118,9 +120,16 @@ export function ActionControls({ view }: { view: ViewDetail }): ReactNode {
           items(isManaged && 'drop'),
         ]}
       />
-      <Button variant="primary" icon={ACTION_LOOKS[main].icon} disabledReason={denial(main)} onClick={() => open(main)}>
-        {ACTION_LOOKS[main].label}
-      </Button>
+      {main && (
+        <Button
+          variant="primary"
+          icon={ACTION_LOOKS[main].icon}
+          disabledReason={denial(main)}
+          onClick={() => open(main)}
+        >
+          {ACTION_LOOKS[main].label}
+        </Button>
+      )}
       {opened && !roleDenial && (
         <OpenDialog key={opened} name={opened} view={view.id} state={state} onClose={() => open(null)} />
       )}
