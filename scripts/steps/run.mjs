@@ -22,9 +22,9 @@ export async function run(command, args, env = {}) {
     send(signal);
   };
   for (const signal of SIGNALS) process.on(signal, forward);
-  // A command that runs beside this one may fail first.
+  // A command that runs beside this one may fail first. This one then ends before its temporary files are deleted.
   const abandon = () => send('SIGTERM');
-  process.on('exit', abandon);
+  process.prependListener('exit', abandon);
   const [code] = await once(child, 'exit');
   process.off('exit', abandon);
   for (const signal of SIGNALS) process.off(signal, forward);
