@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { readCatalog } from '@/lib/catalog/read-catalog';
 import { apiAs } from '@/testing/api';
 import { useClickHouse } from '@/testing/clickhouse';
@@ -94,12 +94,13 @@ describe('with the logs on', () => {
     );
     const list = async () => (await api.runs.list({ connection: db.connection })).runs;
     await expect.poll(() => db.harvest({ flush: false }).then(list)).toSatisfy((runs: unknown[]) => runs.length > 4);
-    await db.run('SYSTEM STOP VIEW db.busy');
+    // STOP could cancel a refresh before its query began, which is a run that the log never has.
+    await db.run('SYSTEM PAUSE VIEW db.busy');
     const logged = () =>
       clickhouse.rows(`SELECT query_id AS queryId FROM system.query_log WHERE type != 'QueryStart'
         AND log_comment = 'refresh of ${db.id('busy')}' ORDER BY event_time_microseconds DESC`);
     const ids = (runs: { queryId?: unknown }[]) => runs.map(({ queryId }) => queryId).join();
-    await expect.poll(async () => ids(await db.runs('busy')) === ids(await logged())).toBe(true);
+    await vi.waitFor(async () => expect(ids(await db.runs('busy'))).toBe(ids(await logged())), { timeout: 60_000 });
   });
 
   it('dates a refresh that failed before its query began', async () => {
