@@ -5,8 +5,8 @@ const LONG = ['doctor.spec.ts', 'instances.spec.ts', 'processes.spec.ts', 'team.
 
 export default defineConfig({
   testDir: 'e2e',
-  // One more than a small machine has cores, since a test often waits for a scan.
-  workers: 3,
+  // In `npm test`, they share the cores with Vitest.
+  workers: 2,
   // The longest files go first, or they would run alone at the end.
   projects: [
     { name: 'demo', testMatch: 'demo.spec.ts' },
@@ -16,7 +16,7 @@ export default defineConfig({
   reporter: 'list',
   forbidOnly: true,
   // Limits against a hang, not assertions of speed.
-  timeout: 240_000,
+  timeout: 360_000,
   expect: { timeout: 60_000 },
   use: {
     viewport: { width: 1280, height: 800 },

@@ -11,16 +11,19 @@ await Promise.all([install(), ensureBrowser().then(ensurePostgres)]);
 keepTemporaryFilesInMemory();
 // Most of what these tools allocate dies young, so a larger nursery saves collections.
 process.env.NODE_OPTIONS = `--max-semi-space-size=64 ${process.env.NODE_OPTIONS ?? ''}`;
+const all = process.argv.includes('--all');
 // Tests often wait, and the other lane takes the cores meanwhile.
 await Promise.all([
   step('Unit and ClickHouse tests', () => runNode('node_modules/vitest/vitest.mjs', ['run'])),
-  buildAndCheck(),
+  buildAndCheck().then(testInBrowser),
 ]);
-const all = process.argv.includes('--all');
-const filter = all ? [] : ['--grep-invert', '@extended'];
-await step('Browser tests', () => runNode('node_modules/@playwright/test/cli.js', ['test', ...filter]));
 if (!all) console.log('\nLeft out: the browser tests tagged @extended. `npm test -- --all` runs them too.');
 if (!findPostgres()) console.warn(`\n${WITHOUT_POSTGRES}`);
+
+function testInBrowser() {
+  const filter = all ? [] : ['--grep-invert', '@extended'];
+  return step('Browser tests', () => runNode('node_modules/@playwright/test/cli.js', ['test', ...filter]));
+}
 
 async function buildAndCheck() {
   await build();
