@@ -37,7 +37,8 @@ export function testClickHouse(options: ClickHouseOptions = {}) {
   const dataDir = () => path.join(dir, 'data');
 
   async function send(statement: string, parameters: Record<string, string> = {}) {
-    const response = await fetch(`${server.url}/?${new URLSearchParams({ wait_end_of_query: '1', ...parameters })}`, {
+    const search = new URLSearchParams({ wait_end_of_query: '1', buffer_size: '4000000', ...parameters });
+    const response = await fetch(`${server.url}/?${search}`, {
       method: 'POST',
       headers: { 'X-ClickHouse-User': 'app', 'X-ClickHouse-Key': PASSWORD },
       body: statement,

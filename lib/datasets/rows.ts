@@ -7,7 +7,7 @@ import { DEFAULT_LIMIT, type Column, type Row } from './query-schema';
 import { settingsOf, type Relation } from './relation';
 import type { ResolvedQuery } from './resolve-query';
 
-export type ReadOptions = Pick<QueryOptions, 'purpose' | 'signal' | 'timeoutSeconds'>;
+export type ReadOptions = Pick<QueryOptions, 'purpose' | 'signal' | 'timeoutSeconds' | 'settings'>;
 
 export interface Rows {
   rows: Row[];
@@ -63,9 +63,9 @@ export async function readRelation<T>(
   statement: Sql,
   options: ReadOptions,
 ): Promise<QueryResult<T>> {
-  const limits = { settings: LIMITS, requiredSettings: settingsOf(relation), timeoutSeconds: TIMEOUT_SECONDS };
+  const limits = { requiredSettings: settingsOf(relation), timeoutSeconds: TIMEOUT_SECONDS };
   try {
-    return await warehouse.query<T>(statement, { ...limits, ...options });
+    return await warehouse.query<T>(statement, { ...limits, ...options, settings: { ...LIMITS, ...options.settings } });
   } catch (error) {
     const excess = EXCESSES.get(serverCodeOf(error) ?? 0);
     if (excess === undefined) throw error;

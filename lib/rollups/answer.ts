@@ -4,6 +4,7 @@ import { sourceAnswerSql } from '@/lib/datasets/answer-sql';
 import { settingsOf } from '@/lib/datasets/relation';
 import type { ResolvedQuery } from '@/lib/datasets/resolve-query';
 import { blameQuery, readRows, type Rows } from '@/lib/datasets/rows';
+import { FEW_ROWS } from '@/lib/engines/clickhouse/few-rows';
 import { hasStrayed, heldTo } from '@/lib/engines/clickhouse/same-node';
 import type { Purpose, Warehouse } from '@/lib/engines/warehouse';
 import { keepsMark } from '@/lib/refresh/encodings';
@@ -42,6 +43,7 @@ export interface AnswerOptions {
 export type Read = Rows & Pick<Route, 'cached' | 'sql'>;
 
 const ATTEMPTS = 2;
+const SMALL_ROLLUP_ROWS = 250_000;
 const RACED = reason('stale', 'The rollup was being refreshed while it was read, so the source answered.');
 const STRAYED = reason(
   'stale',
@@ -121,8 +123,9 @@ export async function readRollup(full: ResolvedQuery, plan: ReadPlan, options: A
   const { purpose = 'chart' } = options;
   const query = readsSource(plan) ? await pruned(full, options) : full;
   const statement = routedSql(query, plan);
+  const settings = !readsSource(plan) && plan.rowsToRead <= SMALL_ROLLUP_ROWS ? FEW_ROWS : {};
   const read = async (held: Warehouse, signal?: AbortSignal): Promise<Rows | Reason> => {
-    const outcome = await readRows(held, query, statement, { purpose, signal }).catch((error: unknown) =>
+    const outcome = await readRows(held, query, statement, { purpose, signal, settings }).catch((error: unknown) =>
       hasStrayed(error) ? null : failureOf(error),
     );
     if (outcome === null) return STRAYED;

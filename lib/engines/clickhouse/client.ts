@@ -28,6 +28,8 @@ const DEFAULT_CONCURRENCY = 8;
 const SHORT_TIMEOUT_SECONDS = 10;
 const PROFILE_LIFE_MS = 60_000;
 const UNKNOWN_QUERY_PARAMETER = 456;
+/** Unless this is over 1 MiB, the server holds even the smallest answer back in a temporary file. */
+const ANSWER_MEMORY_BYTES = 4 * 1024 ** 2;
 // A read can then write nothing whatever its text, and stops when Viewkeeper hangs up or dies.
 const READ_SETTINGS = { readonly: 2, cancel_http_readonly_queries_on_client_close: 1 };
 
@@ -83,6 +85,7 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
         clickhouse_settings: {
           ...options.settings,
           wait_end_of_query: 1,
+          buffer_size: ANSWER_MEMORY_BYTES,
           ...(session?.mustExist && { session_check: 1 }),
         },
         session_id: session?.id,

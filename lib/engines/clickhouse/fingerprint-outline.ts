@@ -2,6 +2,7 @@ import { digest } from '@/lib/core/digest';
 import type { TableRef } from '@/lib/sql/table-ref';
 import { joinSql, sql } from '@/lib/sql/template';
 import type { Warehouse } from '../warehouse';
+import { FEW_ROWS } from './few-rows';
 import { serverOf } from './fingerprint-rows';
 import {
   CLOCKS,
@@ -63,7 +64,8 @@ export async function readOutline(
       : [sql`SELECT toJSONString(('mutation', database, table)) FROM ${from.mutations}`]),
     ...(denied.includes('row_policies') ? [] : [sql`SELECT ${policy} FROM ${from.row_policies}`]),
   ];
-  const rows = await warehouse.rows<{ line: string }>(joinSql(branches, '\nUNION ALL '), { purpose: 'fingerprint' });
+  const options = { purpose: 'fingerprint', settings: { ...FEW_ROWS, max_threads: 1 } } as const;
+  const rows = await warehouse.rows<{ line: string }>(joinSql(branches, '\nUNION ALL '), options);
   const lines = rows.map(({ line }) => JSON.parse(line) as Line);
   const server = lines.find((line) => line[0] === 'server');
   if (!server) return null;
