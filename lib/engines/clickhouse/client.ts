@@ -85,7 +85,7 @@ export function connectClickHouse(endpoint: Endpoint): Warehouse {
         clickhouse_settings: {
           ...options.settings,
           wait_end_of_query: 1,
-          buffer_size: ANSWER_MEMORY_BYTES,
+          buffer_size: String(ANSWER_MEMORY_BYTES),
           ...(session?.mustExist && { session_check: 1 }),
         },
         session_id: session?.id,
