@@ -11,14 +11,17 @@ import { store } from '@/lib/store/store';
 import { customJsonSerializers } from './contract/serializers';
 import { failureOf } from './failure';
 import type { ApiContext } from './implement';
-import { withJsonBody } from './json-body';
+import { readJsonBody } from './json-body';
 import { API_PREFIX, openApiDocument } from './openapi';
 import { paceCaller, paceUnidentified, paceVisitor } from './rate-limit';
 import { router } from './router';
 import { signInRouteOf } from './sign-in-routes';
 
-const procedures = new OpenAPIHandler<ApiContext & { replyHeaders: Headers }>(router, {
+const procedures = new OpenAPIHandler<ApiContext & { replyHeaders: Headers; body: unknown }>(router, {
   customJsonSerializers,
+  rootInterceptors: [
+    (call) => call.next({ ...call, request: { ...call.request, body: () => Promise.resolve(call.context.body) } }),
+  ],
   interceptors: [
     (call) =>
       call.next().catch((error: unknown) => {
@@ -67,8 +70,8 @@ async function dispatch(request: Request, replyHeaders: Headers): Promise<Respon
   });
   await paceCaller(actor);
   if (line === 'GET /metrics') return answerScrape(actor);
-  const context = { actor, replyHeaders };
-  const { response } = await procedures.handle(await withJsonBody(request), { prefix: API_PREFIX, context });
+  const context = { actor, replyHeaders, body: await readJsonBody(request) };
+  const { response } = await procedures.handle(request, { prefix: API_PREFIX, context });
   if (response) return response;
   throw new CodedError('NOT_FOUND', `There is no route ${line}. ${API_PREFIX}/openapi.json lists them.`);
 }

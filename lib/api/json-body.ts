@@ -4,9 +4,9 @@ import { MAX_MANIFEST_BYTES } from '@/lib/manifests/schema';
 const MIB = 1024 * 1024;
 const MAX_NESTING = 32;
 
-/** The request with its body checked to be a JSON object, whatever type it claims: `curl -d` calls it a form. */
-export async function withJsonBody(request: Request): Promise<Request> {
-  if (request.method === 'GET' || request.method === 'HEAD') return request;
+/** Checked to be a JSON object, whatever type it claims: `curl -d` calls it a form. */
+export async function readJsonBody(request: Request): Promise<object | undefined> {
+  if (request.method === 'GET' || request.method === 'HEAD') return undefined;
   const body = (await readLimited(request)).trim() || '{}';
   let parsed: unknown;
   try {
@@ -22,8 +22,7 @@ export async function withJsonBody(request: Request): Promise<Request> {
   if (isNestedBeyond(parsed, MAX_NESTING)) {
     throw new CodedError('BAD_REQUEST', `The body is nested more than ${MAX_NESTING} levels deep.`);
   }
-  const headers = { 'content-type': 'application/json' };
-  return new Request(request.url, { method: request.method, headers, body, signal: request.signal });
+  return parsed;
 }
 
 function isNestedBeyond(value: unknown, levels: number): boolean {

@@ -22,7 +22,7 @@ import { audited, type Attempt } from '@/lib/audit/record';
 import { noteAudit } from '@/lib/audit/trail';
 import { CodedError } from '@/lib/core/errors';
 import { describeIssues } from './failure';
-import { withJsonBody } from './json-body';
+import { readJsonBody } from './json-body';
 
 /** Somebody who may not be signed in. */
 interface Visit {
@@ -170,7 +170,7 @@ async function recordRefusal(attempt: Attempt, failure: string): Promise<void> {
 }
 
 async function bodyOf<T>({ request }: Visit, schema: z.ZodType<T>): Promise<T> {
-  const parsed = schema.safeParse(await (await withJsonBody(request)).json());
+  const parsed = schema.safeParse(await readJsonBody(request));
   if (!parsed.success) throw new CodedError('BAD_REQUEST', describeIssues(parsed.error));
   return parsed.data;
 }
