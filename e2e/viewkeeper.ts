@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
-const ROOT = path.dirname(import.meta.dirname);
+export const ROOT = path.dirname(import.meta.dirname);
 export const BIN = path.join(ROOT, 'dist', 'viewkeeper.mjs');
 export const TOKEN = 'token-of-the-browser-tests';
 
