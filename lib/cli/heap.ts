@@ -1,12 +1,18 @@
 import { setFlagsFromString } from 'node:v8';
 
-const GROWING = '--heap-growing-percent';
+const FLAGS = [
+  // On a machine with much memory, V8 lets garbage grow to three times what is in use before it collects. A limit on
+  // the heap would end that too, but would crash a process that does need more.
+  '--heap-growing-percent=30',
+  // Optimising Prisma's WebAssembly takes some 60 MB that malloc never gives back, for writes that are 15% quicker.
+  '--no-wasm-tier-up',
+  '--no-wasm-dynamic-tiering',
+];
 
-/**
- * On a machine with much memory, V8 lets garbage grow to three times what is in use before it collects. A limit on the
- * heap would end that too, but would crash a process that does need more. The same flag given to `node` wins.
- */
+const nameOf = (flag: string): string => flag.replaceAll('_', '-').replace(/^--(no-)?|=.*/g, '');
+
+/** Call it before the store opens. The same flag given to `node` wins. */
 export function keepHeapTight(): void {
-  if (process.execArgv.some((flag) => flag.replaceAll('_', '-').startsWith(GROWING))) return;
-  setFlagsFromString(`${GROWING}=30`);
+  const given = new Set(process.execArgv.map(nameOf));
+  for (const flag of FLAGS) if (!given.has(nameOf(flag))) setFlagsFromString(flag);
 }
