@@ -17,7 +17,16 @@ export default defineConfig(
     ignores: TESTS,
     // The rules that need types are in .oxlintrc.json: there they take a tenth of the time.
     extends: [tseslint.configs.strict],
-    rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },
+    rules: {
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'CallExpression[callee.property.name="$transaction"][arguments.0.type=/^(Array|Call)Expression$/]',
+          message: 'Prisma keeps the plan of every such list in memory. Use writeTogether.',
+        },
+      ],
+    },
   },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }] } },
   { files: ['{app,components}/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },

@@ -5,6 +5,7 @@ import { DAY } from '@/lib/core/time';
 import { loadViews, type StoredViews } from '@/lib/monitor/stored-view';
 import { Prisma, type Scan } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
+import { writeTogether, type Write } from '@/lib/store/write-together';
 import { findAlerts, type AlertRow } from './alert-row';
 import { keyOf, TREND_INTERVAL_MS, type Sighting, type Sightings } from './conditions/condition';
 import { connectionSighting, nodeSightings } from './conditions/connection';
@@ -49,10 +50,11 @@ export async function judgeAlerts(connection: Connection, scan: Scan, now: Date,
     newId: randomUUID,
   });
   const progress = { judged, ...(readsTrends && { trendsAt: now }) };
+  const named = await withDatasets(connectionId, alerts);
   lost.throwIfAborted();
-  await store().$transaction([
-    ...writesOf(open, await withDatasets(connectionId, alerts)),
-    store().alertWatch.upsert({
+  await writeTogether((tx) => [
+    ...writesOf(tx, open, named),
+    tx.alertWatch.upsert({
       where: { connectionId },
       create: { connectionId, kindsOff, ...progress },
       update: progress,
@@ -92,7 +94,7 @@ async function withDatasets(connectionId: string, alerts: AlertRow[]): Promise<A
   return alerts.map((alert) => ({ ...alert, dataset: datasets.get(alert.viewId ?? '') ?? alert.dataset }));
 }
 
-function writesOf(open: readonly AlertRow[], alerts: readonly AlertRow[]): Prisma.PrismaPromise<unknown>[] {
+function writesOf(tx: Prisma.TransactionClient, open: readonly AlertRow[], alerts: readonly AlertRow[]): Write[] {
   const before = new Map(open.map((alert) => [alert.id, alert]));
   const kept = new Set(alerts.map(({ id }) => id));
   const dataOf = (alert: AlertRow): Prisma.AlertCreateManyInput => ({
@@ -100,10 +102,10 @@ function writesOf(open: readonly AlertRow[], alerts: readonly AlertRow[]): Prism
     baseline: alert.baseline ?? Prisma.DbNull,
   });
   return [
-    store().alert.deleteMany({ where: { id: { in: [...before.keys()].filter((id) => !kept.has(id)) } } }),
+    tx.alert.deleteMany({ where: { id: { in: [...before.keys()].filter((id) => !kept.has(id)) } } }),
     ...alerts
       .filter((alert) => before.has(alert.id) && !isDeepStrictEqual(alert, before.get(alert.id)))
-      .map((alert) => store().alert.update({ where: { id: alert.id }, data: dataOf(alert) })),
-    store().alert.createMany({ data: alerts.filter(({ id }) => !before.has(id)).map(dataOf) }),
+      .map((alert) => tx.alert.update({ where: { id: alert.id }, data: dataOf(alert) })),
+    tx.alert.createMany({ data: alerts.filter(({ id }) => !before.has(id)).map(dataOf) }),
   ];
 }

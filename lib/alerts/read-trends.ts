@@ -78,8 +78,8 @@ async function silences({ stored: { connection, views, tables }, open, now, skew
       ([tableId, own]) => [tableId, own.map((rhythm) => ({ connectionId, tableId, ...rhythm }))] as const,
     ),
     {
-      remove: (ids) => store().sourceRhythm.deleteMany({ where: { connectionId, tableId: { in: ids } } }),
-      create: (data) => store().sourceRhythm.createMany({ data }),
+      remove: (tx, ids) => tx.sourceRhythm.deleteMany({ where: { connectionId, tableId: { in: ids } } }),
+      create: (tx, data) => tx.sourceRhythm.createMany({ data }),
     },
   );
   return entries;

@@ -3,6 +3,7 @@ import { chunk, groupBy } from '@/lib/core/collections';
 import { sameJson } from '@/lib/core/same-json';
 import type { Prisma } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
+import { writeTogether } from '@/lib/store/write-together';
 import { targetOf } from './drift/targets';
 import type { Standing } from './history/record';
 import type { SeenPartition } from './partitions/observe';
@@ -75,9 +76,9 @@ export async function saveMemory(connectionId: string, before: StoredMemory, aft
   const rowsOf = ({ views, standings }: StoredMemory): Map<string, SeenView & { standing: Standing | undefined }> =>
     new Map([...views].map(([id, view]) => [id, { standing: standings.get(id), ...view }]));
   for (const batch of differences(rowsOf(before), rowsOf(after))) {
-    await store().$transaction([
-      store().seenView.deleteMany({ where: { connectionId, viewId: { in: batch.map(([id]) => id) } } }),
-      store().seenView.createMany({
+    await writeTogether((tx) => [
+      tx.seenView.deleteMany({ where: { connectionId, viewId: { in: batch.map(([id]) => id) } } }),
+      tx.seenView.createMany({
         data: batch.flatMap(([viewId, view]) => {
           if (!view?.standing) return [];
           const { profile, findings, diffs, tracking, standing } = view;
@@ -89,9 +90,9 @@ export async function saveMemory(connectionId: string, before: StoredMemory, aft
   }
   await savePartitions(connectionId, before.partitions, after.partitions);
   for (const batch of differences(before.tables, after.tables)) {
-    await store().$transaction([
-      store().seenTable.deleteMany({ where: { connectionId, tableId: { in: batch.map(([id]) => id) } } }),
-      store().seenTable.createMany({
+    await writeTogether((tx) => [
+      tx.seenTable.deleteMany({ where: { connectionId, tableId: { in: batch.map(([id]) => id) } } }),
+      tx.seenTable.createMany({
         data: batch.flatMap(([tableId, facts]) => (facts ? { connectionId, tableId, facts: asJson(facts) } : [])),
       }),
     ]);
@@ -110,13 +111,13 @@ async function savePartitions(
       .map(([partitionId, facts]) => ({ tableId, partitionId, facts })),
   );
   for (const batch of chunk(changed, BATCH)) {
-    await store().$transaction([
+    await writeTogether((tx) => [
       ...[...groupBy(batch, ({ tableId }) => tableId)].map(([tableId, rows]) =>
-        store().seenPartition.deleteMany({
+        tx.seenPartition.deleteMany({
           where: { connectionId, tableId, partitionId: { in: rows.map(({ partitionId }) => partitionId) } },
         }),
       ),
-      store().seenPartition.createMany({
+      tx.seenPartition.createMany({
         data: batch.flatMap(({ facts, ...key }) => (facts ? { connectionId, ...key, facts: asJson(facts) } : [])),
       }),
     ]);

@@ -5,6 +5,7 @@ import { maskSecrets } from '@/lib/sql/mask';
 import { display, type Sql } from '@/lib/sql/template';
 import type { Prisma } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
+import { writeTogether } from '@/lib/store/write-together';
 import { updateRunning } from './runs';
 
 const SQL_LENGTH = 50_000;
@@ -91,7 +92,7 @@ export async function pruneReports(kept = REPORTS_KEPT): Promise<void> {
     });
     for (const batch of chunk(old, 100)) {
       const theirs = { where: { runId: { in: batch.map(({ id }) => id) } } };
-      await store().$transaction([store().runStatement.deleteMany(theirs), store().runMapping.deleteMany(theirs)]);
+      await writeTogether((tx) => [tx.runStatement.deleteMany(theirs), tx.runMapping.deleteMany(theirs)]);
     }
   }
 }

@@ -9,6 +9,7 @@ import { loadCounted } from '@/lib/monitor/usage/coverage';
 import { TOTAL } from '@/lib/monitor/usage/tally';
 import type { Prisma, ViewTally } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
+import { writeTogether, type Write } from '@/lib/store/write-together';
 import { addMeasures, measureViews, NO_MEASURES, SUM_MEASURES } from './view-measures';
 
 /** Long enough for late log rows and long refreshes, and shorter than the six hours after which health is thinned. */
@@ -42,14 +43,14 @@ export async function tallyViews(connectionId: string, now: number): Promise<voi
         const bytes = isSized ? (views.get(viewId)?.status.bytes ?? null) : null;
         return { connectionId, viewId, at: new Date(from), seconds: (to - from) / 1000, ...measures, bytes };
       });
-      await store().$transaction(creating(rows));
+      await writeTogether((tx) => creating(tx, rows));
       await setImmediate();
     }
   }
 }
 
-function creating(rows: readonly ViewTally[]): Prisma.PrismaPromise<unknown>[] {
-  return chunk(rows, 200).map((data) => store().viewTally.createMany({ data }));
+function creating(tx: Prisma.TransactionClient, rows: readonly ViewTally[]): Write[] {
+  return chunk(rows, 200).map((data) => tx.viewTally.createMany({ data }));
 }
 
 async function historyStart(connectionId: string, now: number): Promise<number> {
@@ -84,7 +85,7 @@ export async function thinViewTallies(connectionId: string, now: number): Promis
         const sums = await viewTally.groupBy({ by: ['viewId'], where, _sum: SUM_MEASURES, _max: { bytes: true } });
         const day = { connectionId, at: new Date(start), seconds: step / 1000 };
         const rows = sums.map(({ viewId, _sum, _max }) => ({ ...day, viewId, ...addMeasures([_sum]), ..._max }));
-        await store().$transaction([viewTally.deleteMany({ where }), ...creating(rows)]);
+        await writeTogether((tx) => [tx.viewTally.deleteMany({ where }), ...creating(tx, rows)]);
         await setImmediate();
       },
     },

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { useStore } from '@/testing/store';
 import { isUniqueViolation, store } from './store';
+import { writeTogether } from './write-together';
 
 useStore();
 
@@ -65,6 +66,20 @@ describe('writers', () => {
     await create('next');
     const rows = await store().lease.findMany({ where: { holder: 'repeated' } });
     expect(namesOf(rows).sort()).toEqual(['next', 'taken']);
+  });
+
+  test('that write together do so in order, and all or not at all', async () => {
+    const where = { holder: 'together' };
+    const replace = (...names: string[]) =>
+      writeTogether((tx) => [
+        tx.lease.deleteMany({ where }),
+        tx.lease.createMany({ data: names.map((name) => lease(name, 'together')) }),
+      ]);
+    await replace('first');
+    await replace('second');
+
+    await expect(replace('twice', 'twice')).rejects.toSatisfy(isUniqueViolation);
+    expect(namesOf(await store().lease.findMany({ where }))).toEqual(['second']);
   });
 });
 

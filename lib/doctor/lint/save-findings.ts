@@ -2,6 +2,7 @@ import { chunk } from '@/lib/core/collections';
 import { digest } from '@/lib/core/digest';
 import { DAY } from '@/lib/core/time';
 import { store } from '@/lib/store/store';
+import { writeTogether } from '@/lib/store/write-together';
 import type { LintedView } from './linter';
 
 /** A dismissal outlives its finding by this long, so that it holds for a view that is dropped and created again. */
@@ -18,10 +19,7 @@ export async function saveFindings(connectionId: string, linted: readonly Linted
   const changed = rows.filter((row) => row.digest !== digests.get(row.viewId));
   for (const batch of chunk(changed, ROWS_PER_WRITE)) {
     const where = { connectionId, viewId: { in: batch.map(({ viewId }) => viewId) } };
-    await store().$transaction([
-      store().lintedView.deleteMany({ where }),
-      store().lintedView.createMany({ data: batch }),
-    ]);
+    await writeTogether((tx) => [tx.lintedView.deleteMany({ where }), tx.lintedView.createMany({ data: batch })]);
   }
   for (const { viewId } of rows) digests.delete(viewId);
   if (digests.size > 0)

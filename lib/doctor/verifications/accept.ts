@@ -10,6 +10,7 @@ import { settlePartitions, type SourcePartition } from '@/lib/monitor/partitions
 import type { Profile, SeenView } from '@/lib/monitor/scan-memory';
 import { viewNotFound } from '@/lib/monitor/stored-view';
 import { store } from '@/lib/store/store';
+import { writeTogether } from '@/lib/store/write-together';
 
 const BATCH = 200;
 
@@ -98,9 +99,9 @@ async function noteAcceptances(
 ): Promise<void> {
   for (const batch of chunk(partitions, BATCH)) {
     const keys = batch.map(({ table: tableId, partitionId }) => ({ tableId, partitionId }));
-    await store().$transaction([
-      store().acceptance.deleteMany({ where: { connectionId, viewId, OR: keys } }),
-      store().acceptance.createMany({
+    await writeTogether((tx) => [
+      tx.acceptance.deleteMany({ where: { connectionId, viewId, OR: keys } }),
+      tx.acceptance.createMany({
         data: keys.map((key) => ({ connectionId, viewId, viewUuid, ...key, ...acceptance })),
       }),
     ]);

@@ -10,6 +10,7 @@ import { markOf } from '@/lib/refresh/changes';
 import { markDrifted } from '@/lib/refresh/ledger-store';
 import type { TargetVerdict } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
+import { writeTogether } from '@/lib/store/write-together';
 import type { Cause } from '../verify/schema';
 import type { Verification } from '../verify/verification';
 import { nextVerdict } from './next-verdict';
@@ -84,9 +85,9 @@ async function storeVerdicts(
   const changed = verdicts.filter((verdict) => verdict !== known.get(verdict.partitionId));
   for (const batch of chunk([...gone, ...changed], BATCH)) {
     const partitionId = { in: batch.map((verdict) => verdict.partitionId) };
-    await store().$transaction([
-      store().targetVerdict.deleteMany({ where: { connectionId, target, partitionId } }),
-      store().targetVerdict.createMany({ data: batch.filter((verdict) => byId.has(verdict.partitionId)) }),
+    await writeTogether((tx) => [
+      tx.targetVerdict.deleteMany({ where: { connectionId, target, partitionId } }),
+      tx.targetVerdict.createMany({ data: batch.filter((verdict) => byId.has(verdict.partitionId)) }),
     ]);
   }
   return byId;

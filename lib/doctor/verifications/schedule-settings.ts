@@ -4,6 +4,7 @@ import { targetOf } from '@/lib/monitor/drift/targets';
 import { loadProfiles } from '@/lib/monitor/memory-store';
 import { requireView } from '@/lib/monitor/stored-view';
 import { store } from '@/lib/store/store';
+import { writeTogether } from '@/lib/store/write-together';
 import { allowanceOf, dayOf } from './budget';
 import { GIB, scheduleSettingsSchema, type Schedule, type ScheduleSettings } from './schema';
 
@@ -61,8 +62,8 @@ export async function loadExempt(connectionId: string): Promise<string[]> {
 export async function setExempt(connectionId: string, viewId: string, exempt: boolean): Promise<void> {
   const target = targetOf(await requireView(connectionId, viewId));
   const feeders = (await loadProfiles(connectionId)).filter((profile) => targetOf(profile) === target);
-  await store().$transaction([
-    store().verifyExemption.deleteMany({ where: { connectionId, viewId: { in: feeders.map(({ id }) => id) } } }),
-    store().verifyExemption.createMany({ data: exempt ? [{ connectionId, viewId }] : [] }),
+  await writeTogether((tx) => [
+    tx.verifyExemption.deleteMany({ where: { connectionId, viewId: { in: feeders.map(({ id }) => id) } } }),
+    tx.verifyExemption.createMany({ data: exempt ? [{ connectionId, viewId }] : [] }),
   ]);
 }

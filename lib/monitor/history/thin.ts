@@ -3,6 +3,7 @@ import { chunk, groupBy } from '@/lib/core/collections';
 import { HOUR } from '@/lib/core/time';
 import type { HealthSample, ScanSpan } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
+import { writeTogether } from '@/lib/store/write-together';
 import { toSample, toSpan } from './rows';
 import { averageShare, worstOf } from './series';
 
@@ -31,9 +32,9 @@ async function thinSamples(cutoff: Date, bucket: number): Promise<void> {
     const where = { ...view, ...due };
     const rows = await store().healthSample.findMany({ where, orderBy: [{ at: 'asc' }, { id: 'asc' }] });
     const kept = [...groupBy(rows, ({ at }) => Math.floor(at.getTime() / bucket)).values()].flatMap(worstAndLast);
-    await store().$transaction([
-      store().healthSample.deleteMany({ where }),
-      store().healthSample.createMany({ data: kept.map(({ id, ...row }) => ({ ...row, thinnedSeconds })) }),
+    await writeTogether((tx) => [
+      tx.healthSample.deleteMany({ where }),
+      tx.healthSample.createMany({ data: kept.map(({ id, ...row }) => ({ ...row, thinnedSeconds })) }),
     ]);
     await setImmediate();
   }
@@ -65,11 +66,9 @@ async function thinSpans(cutoff: Date, bucket: number): Promise<void> {
   for (const run of runs) {
     const [{ id, to }, ...rest] = run;
     const data = { to: rest.at(-1)?.to ?? to, withinTarget: averageShare(run.map(toSpan)), thinnedSeconds };
-    await store().$transaction([
-      store().scanSpan.update({ where: { id }, data }),
-      ...chunk(rest, BATCH).map((rows) =>
-        store().scanSpan.deleteMany({ where: { id: { in: rows.map((row) => row.id) } } }),
-      ),
+    await writeTogether((tx) => [
+      tx.scanSpan.update({ where: { id }, data }),
+      ...chunk(rest, BATCH).map((rows) => tx.scanSpan.deleteMany({ where: { id: { in: rows.map((row) => row.id) } } })),
     ]);
   }
 }

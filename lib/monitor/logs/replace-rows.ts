@@ -1,12 +1,12 @@
 import { chunk } from '@/lib/core/collections';
 import type { Prisma } from '@/lib/store/generated/client';
-import { store } from '@/lib/store/store';
+import { writeTogether, type Write } from '@/lib/store/write-together';
 
 const BATCH = 300;
 
 export interface Replacement<Key, Row> {
-  remove: (keys: Key[]) => Prisma.PrismaPromise<unknown>;
-  create: (rows: Row[]) => Prisma.PrismaPromise<unknown>;
+  remove: (tx: Prisma.TransactionClient, keys: Key[]) => Write;
+  create: (tx: Prisma.TransactionClient, rows: Row[]) => Write;
 }
 
 /** Replaces each key's rows atomically, in transactions that are short enough not to stall the process. */
@@ -17,7 +17,8 @@ export async function replaceRows<Key, Row>(
   let keys: Key[] = [];
   let rows: Row[] = [];
   const flush = async (): Promise<void> => {
-    if (keys.length > 0) await store().$transaction([remove(keys), ...chunk(rows, BATCH).map(create)]);
+    if (keys.length > 0)
+      await writeTogether((tx) => [remove(tx, keys), ...chunk(rows, BATCH).map((batch) => create(tx, batch))]);
     [keys, rows] = [[], []];
     await new Promise(setImmediate);
   };

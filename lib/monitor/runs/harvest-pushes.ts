@@ -70,8 +70,8 @@ export function saveBuckets(connectionId: string, plan: HarvestPlan, logged: rea
   return replaceRows(
     groupBy(runs, ({ viewId }) => viewId),
     {
-      remove: (ids) => store().run.deleteMany({ where: { connectionId, viewId: { in: ids }, trigger: 'insert', OR } }),
-      create: (data) => store().run.createMany({ data }),
+      remove: (tx, ids) => tx.run.deleteMany({ where: { connectionId, viewId: { in: ids }, trigger: 'insert', OR } }),
+      create: (tx, data) => tx.run.createMany({ data }),
     },
   );
 }
@@ -88,8 +88,8 @@ function saveLastPushes(connectionId: string, pushes: ReadonlyMap<string, LastPu
   return replaceRows(
     groupBy(rows, ({ viewId }) => viewId),
     {
-      remove: (ids) => store().lastPush.deleteMany({ where: { connectionId, viewId: { in: ids } } }),
-      create: (data) => store().lastPush.createMany({ data }),
+      remove: (tx, ids) => tx.lastPush.deleteMany({ where: { connectionId, viewId: { in: ids } } }),
+      create: (tx, data) => tx.lastPush.createMany({ data }),
     },
   );
 }

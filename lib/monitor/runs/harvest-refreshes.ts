@@ -46,8 +46,8 @@ function saveRuns(runs: readonly (readonly [replaces: string[], run: NewRun])[])
   return replaceRows(
     runs.map(([replaces, run]) => [[run.id, ...replaces], [run]] as const),
     {
-      remove: (ids) => store().run.deleteMany({ where: { id: { in: ids.flat() } } }),
-      create: (data) => store().run.createMany({ data }),
+      remove: (tx, ids) => tx.run.deleteMany({ where: { id: { in: ids.flat() } } }),
+      create: (tx, data) => tx.run.createMany({ data }),
     },
   );
 }

@@ -16,6 +16,7 @@ import type { Notice } from '@/lib/engines/snapshot';
 import { tableId } from '@/lib/sql/table-ref';
 import { Prisma, type Run as RunRow } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
+import { writeTogether } from '@/lib/store/write-together';
 import { floorTo } from '../logs/buckets';
 import { clearNotice, type Harvest } from '../logs/stream';
 import { TASK_TRIGGER } from './schema';
@@ -119,11 +120,11 @@ async function withNews(connectionId: string, tasks: readonly LoggedTask[]): Pro
 
 async function saveRuns(runs: readonly TaskRun[]): Promise<void> {
   for (const batch of chunk(runs, BATCH)) {
-    await store().$transaction([
-      store().run.deleteMany({ where: { id: { in: batch.map(({ run }) => run.id) } } }),
-      store().run.createMany({ data: batch.map(({ run }) => run) }),
-      store().runMapping.createMany({ data: batch.flatMap(({ mapping }) => mapping ?? []) }),
-      store().runStatement.createMany({ data: batch.flatMap(({ statements }) => statements) }),
+    await writeTogether((tx) => [
+      tx.run.deleteMany({ where: { id: { in: batch.map(({ run }) => run.id) } } }),
+      tx.run.createMany({ data: batch.map(({ run }) => run) }),
+      tx.runMapping.createMany({ data: batch.flatMap(({ mapping }) => mapping ?? []) }),
+      tx.runStatement.createMany({ data: batch.flatMap(({ statements }) => statements) }),
     ]);
     await new Promise(setImmediate);
   }

@@ -1,6 +1,7 @@
 import { chunk, groupBy, sumBy } from '@/lib/core/collections';
 import type { Prisma, Run as RunRow } from '@/lib/store/generated/client';
 import { store } from '@/lib/store/store';
+import { writeTogether } from '@/lib/store/write-together';
 import { during } from '../logs/buckets';
 import { thinTiers, type Thinning } from '../logs/tiers';
 import { storableDuration } from './run-row';
@@ -61,17 +62,18 @@ function thin(
         orderBy: { startedAt: 'asc' },
       });
       for (const groups of chunk([...groupBy(runs, keyOf).values()], BATCH)) {
-        const writes = groups.flatMap((group) => {
-          const last = group.at(-1);
-          if (!last) return [];
-          const data = { ...mergeRuns(last, group), bucketSeconds: step / 1000 };
-          const others = chunk(group.slice(0, -1), 500).map((batch) => batch.map(({ id }) => id));
-          return [
-            store().run.updateMany({ where: { id: last.id }, data }),
-            ...others.map((ids) => store().run.deleteMany({ where: { id: { in: ids } } })),
-          ];
-        });
-        await store().$transaction(writes);
+        await writeTogether((tx) =>
+          groups.flatMap((group) => {
+            const last = group.at(-1);
+            if (!last) return [];
+            const data = { ...mergeRuns(last, group), bucketSeconds: step / 1000 };
+            const others = chunk(group.slice(0, -1), 500).map((batch) => batch.map(({ id }) => id));
+            return [
+              tx.run.updateMany({ where: { id: last.id }, data }),
+              ...others.map((ids) => tx.run.deleteMany({ where: { id: { in: ids } } })),
+            ];
+          }),
+        );
         await new Promise(setImmediate);
       }
     },

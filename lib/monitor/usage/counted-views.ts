@@ -45,7 +45,7 @@ export function saveCountedViews(
   const rows = groupBy(changed, ({ viewId }) => viewId);
   for (const id of before.keys()) if (!after.has(id)) rows.set(id, []);
   return replaceRows(rows, {
-    remove: (ids) => store().countedView.deleteMany({ where: { connectionId, viewId: { in: ids } } }),
-    create: (data) => store().countedView.createMany({ data }),
+    remove: (tx, ids) => tx.countedView.deleteMany({ where: { connectionId, viewId: { in: ids } } }),
+    create: (tx, data) => tx.countedView.createMany({ data }),
   });
 }

@@ -93,8 +93,8 @@ export function saveBuckets(connectionId: string, plan: HarvestPlan, buckets: Bu
   return replaceRows(
     ids.map((id) => [id, byView.get(id) ?? []] as const),
     {
-      remove: (batch) => store().usageBucket.deleteMany({ where: { connectionId, viewId: { in: batch }, OR } }),
-      create: (data) => store().usageBucket.createMany({ data }),
+      remove: (tx, batch) => tx.usageBucket.deleteMany({ where: { connectionId, viewId: { in: batch }, OR } }),
+      create: (tx, data) => tx.usageBucket.createMany({ data }),
     },
   );
 }
@@ -117,8 +117,8 @@ async function saveShapes(connectionId: string, missed: readonly LoggedReads[]):
     await replaceRows(
       groupBy(rows, ({ shape }) => shape),
       {
-        remove: (shapes) => store().queryShape.deleteMany({ where: { connectionId, shape: { in: shapes } } }),
-        create: (data) => store().queryShape.createMany({ data }),
+        remove: (tx, shapes) => tx.queryShape.deleteMany({ where: { connectionId, shape: { in: shapes } } }),
+        create: (tx, data) => tx.queryShape.createMany({ data }),
       },
     );
   }

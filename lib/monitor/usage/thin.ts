@@ -29,8 +29,8 @@ export function thinUsage(connectionId: string, thinning: Thinning): Promise<voi
         return [viewId, [bucket]] as const;
       });
       await replaceRows(merged, {
-        remove: (ids) => store().usageBucket.deleteMany({ where: { ...where, viewId: { in: ids } } }),
-        create: (data) => store().usageBucket.createMany({ data }),
+        remove: (tx, ids) => tx.usageBucket.deleteMany({ where: { ...where, viewId: { in: ids } } }),
+        create: (tx, data) => tx.usageBucket.createMany({ data }),
       });
     },
   });
