@@ -56,6 +56,7 @@ it.each(
     WITH 'S3CR3T' AS k SELECT concat(a, '-') AS b, hex(encrypt('aes-128-ecb', b, k)) FROM t WHERE c = 'kept'
     WITH unhex('S3CR3T') AS a, 'S3CR3T'::String || 'S3CR3T' AS b SELECT encrypt('aes-128-ecb', '[HIDDEN]') FROM t
     with (select cast('S3CR3T' as String)) as k select hmac('sha256', a, k) from t where 'kept' = b
+    SELECT hex(encrypt('aes-128-ecb', 'S3CR3T')) AS c FROM t
     It doesn't exist. In scope WITH 'S3CR3T' AS k SELECT decrypt('aes-128-ecb', a, k) FROM t
   `),
 )('hides only the secrets of %s', (text) => {

@@ -108,7 +108,7 @@ function secretSpans(text: string): Span[] {
   if (!found.takesSecret) return spans;
   // A key may reach the call under a name. Which one cannot be told, since the server hides the argument and not the key.
   const sqlStart = /^\s*(CREATE|ALTER|INSERT|WITH|SELECT)\b/i.test(text) ? 0 : text.search(/\b(WITH|SELECT)\b/);
-  const named = stringsOfNamedConstants([...tokensFrom(Math.max(0, sqlStart))]);
+  const named = stringsOfNamedConstants([...tokensFrom(Math.max(0, sqlStart))], (name) => !!secretArgumentsOf(name));
   return [...spans, ...named].sort((a, b) => a.start - b.start);
 }
 

@@ -2,14 +2,16 @@ import type { Token } from './tokenize';
 
 const OPENS_ITEM = [',', 'WITH', 'SELECT', 'DISTINCT'];
 
-/** The strings of each constant that is given a name, as in `WITH unhex('…') AS key`. */
-export function stringsOfNamedConstants(tokens: readonly Token[]): Token[] {
-  return tokens.flatMap((token, i) => (isAs(token) ? stringsOfConstantBefore(tokens, i) : []));
+type NameTest = (name: string) => boolean;
+
+/** The strings of each named constant, as in `WITH unhex('…') AS key`, unless it calls a function that `isLeftOut`. */
+export function stringsOfNamedConstants(tokens: readonly Token[], isLeftOut: NameTest): Token[] {
+  return tokens.flatMap((token, i) => (isAs(token) ? stringsOfConstantBefore(tokens, i, isLeftOut) : []));
 }
 
 const isAs = ({ kind, value }: Token): boolean => kind === 'word' && value === 'AS';
 
-function stringsOfConstantBefore(tokens: readonly Token[], end: number): Token[] {
+function stringsOfConstantBefore(tokens: readonly Token[], end: number, isLeftOut: NameTest): Token[] {
   const strings: Token[] = [];
   let depth = 0;
   for (let i = end - 1, token = tokens[i]; token; token = tokens[--i]) {
@@ -20,7 +22,7 @@ function stringsOfConstantBefore(tokens: readonly Token[], end: number): Token[]
     else if (kind !== 'quoted' && OPENS_ITEM.includes(value)) depth -= Number(depth === 0);
     else if (kind === 'word' || kind === 'quoted') {
       const isFunctionOrType = tokens[i + 1]?.text === '(' || tokens[i - 1]?.text === '::';
-      if (!isFunctionOrType || isAs(token)) return [];
+      if (!isFunctionOrType || isAs(token) || isLeftOut(text)) return [];
     }
     if (depth < 0) break;
   }
