@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -10,6 +10,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { cleanEnv, ROOT, startViewkeeper, type Viewkeeper } from '../e2e/viewkeeper';
+import manifest from '../package.json';
 import { step } from './steps/run.mjs';
 
 const NOT_FOR_USERS = ['prisma', '@prisma/engines', 'recharts', '@xyflow/react', 'typescript', 'vitest', 'esbuild'];
@@ -21,7 +22,8 @@ const WAYS: Record<string, (prefix: string, scratch: string) => Promise<string>>
     const clone = path.join(scratch, 'clone');
     await run(scratch, 'git', 'clone', '--quiet', ROOT, clone);
     writeFileSync(path.join(clone, '.env'), 'PRIVATE=1\n');
-    const tarball = path.join(scratch, (await run(clone, 'npm', 'pack', `--pack-destination=${scratch}`)).trim());
+    await run(clone, 'npm', 'pack', `--pack-destination=${scratch}`);
+    const tarball = path.join(scratch, `${manifest.name}-${manifest.version}.tgz`);
     rmSync(clone, { recursive: true });
     const files = (await run(scratch, 'tar', '-tzf', tarball)).trim().split('\n');
     assert.deepEqual(
@@ -98,8 +100,7 @@ async function run(cwd: string, command: string, ...args: string[]): Promise<str
 }
 
 async function checkCommand(command: string, cwd: string): Promise<void> {
-  const { version } = JSON.parse(readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
-  assert.equal((await run(cwd, command, '--version')).trim(), version);
+  assert.equal((await run(cwd, command, '--version')).trim(), manifest.version);
   const dataDir = path.join(cwd, 'data');
   const server = await startViewkeeper({ command: [command, 'serve'], cwd, dataDir });
   try {
