@@ -77,9 +77,7 @@ export function DataPreview({ preview, denial }: { preview: Preview; denial: str
       ) : asked ? (
         <SkeletonRows />
       ) : (
-        <EmptyState title="The preview was cancelled">
-          Run it to see sample rows, and what each join does to them.
-        </EmptyState>
+        <EmptyState title="No preview yet">Run it to see sample rows, and what each join does to them.</EmptyState>
       )}
     </>
   );

@@ -16,12 +16,12 @@ interface TabsProps<T extends string> {
 export function revealTab(tab: HTMLElement | null): (() => void) | undefined {
   const list = tab?.parentElement;
   if (!tab || !list) return undefined;
-  // A count that arrives later widens its tab, and pushes on those after it.
+  // A count that arrives later widens its tab, and turning the phone narrows the list.
   const observer = new ResizeObserver(() => {
     const beyond = tab.getBoundingClientRect().right - list.getBoundingClientRect().right;
     if (beyond > 0) list.scrollLeft += beyond + 40;
   });
-  for (const each of list.children) observer.observe(each);
+  for (const each of [list, ...list.children]) observer.observe(each);
   return () => observer.disconnect();
 }
 
