@@ -38,6 +38,17 @@ const has = (text: string) => (statement: Passing) => statement.sql.includes(tex
 const isFor = (purpose: string) => (statement: Passing) => statement.queryId.startsWith(`viewkeeper-${purpose}-`);
 const CAUSES = { drop: /was cut off/, end: /was cut off/, late: /was cut off|failed late/, memory: /memory limit/ };
 
+/** The deadlines that are set by then pass as soon as the proxy holds a statement. */
+async function whileHanging<T>(matches: (statement: Passing) => boolean, work: () => Promise<T>) {
+  const deadlines: AbortController[] = [];
+  const timeouts = vi.spyOn(AbortSignal, 'timeout').mockImplementation(() => {
+    deadlines.push(new AbortController());
+    return deadlines.at(-1)!.signal;
+  });
+  const holds = (statement: Passing) => matches(statement) && (deadlines.forEach((each) => each.abort()), true);
+  return proxy.during('hang', holds, work).finally(() => timeouts.mockRestore());
+}
+
 /** `$.t` with the incremental view `$.v`, a dataset and, if asked for, a rollup, all behind the proxy. */
 async function world(statements: (string | string[])[] = [...SOURCE, incremental()]) {
   const db = await repairable(clickhouse, statements.flat(), { url: proxy.address });
@@ -107,9 +118,11 @@ describe('a scan', () => {
     expect(await store().healthSample.count()).toBe(samples);
   });
 
-  test('does not take the tables that came before a late failure for all', async () => {
+  test('does not take the tables that came before a late failure for all, nor wait without end', async () => {
     const db = await world();
     await db.scan();
+    await expect(whileHanging(has('create_table_query'), db.scan)).rejects.toThrow('did not answer within');
+    expect(await db.view()).toMatchObject({ health: 'unknown', lastKnownHealth: 'fresh' });
     await expect(proxy.during('late', has('create_table_query'), db.scan)).rejects.toThrow(CAUSES.late);
     expect(new Set(proxy.lateStatuses)).toEqual(new Set([200]));
     expect(await db.view()).toMatchObject({ health: 'unknown', lastKnownHealth: 'fresh' });
@@ -222,12 +235,7 @@ describe('a chart', () => {
       message: expect.stringMatching(/Nothing is listening|closed the connection/),
     });
 
-    // The deadline passes as soon as the proxy holds the statement.
-    const deadline = new AbortController();
-    const timeouts = vi.spyOn(AbortSignal, 'timeout').mockReturnValue(deadline.signal);
-    const holds = (statement: Passing) => isFor('chart')(statement) && (deadline.abort(), true);
-    const slow = await proxy.during('hang', holds, () => post('/query', { ...db.query, use: 'source' }));
-    timeouts.mockRestore();
+    const slow = await whileHanging(isFor('chart'), () => post('/query', { ...db.query, use: 'source' }));
     expect(slow).toMatchObject({ status: 502, message: expect.stringContaining('did not answer within 60 seconds') });
     expect((await db.ask()).rows).toEqual(await db.truth());
   });
@@ -312,6 +320,16 @@ describe('a refresh', () => {
       await proxy.reopen();
     }
     await db.work();
+    await db.work();
+    expect(await db.ask()).toMatchObject({ rows: await db.truth(), route: { kind: 'rollup' } });
+  });
+
+  test('whose INSERT gets no answer says so, and is retried', async () => {
+    const db = await world();
+    await db.withRollup();
+    await db.run('INSERT INTO $.t VALUES (1, 100, 1)');
+    await expect(whileHanging(has('INSERT INTO'), db.refresh)).rejects.toThrow('Its query got no answer');
+    expect((await db.ask()).rows).toEqual(await db.truth());
     await db.work();
     expect(await db.ask()).toMatchObject({ rows: await db.truth(), route: { kind: 'rollup' } });
   });
