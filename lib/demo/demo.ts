@@ -10,6 +10,7 @@ import { ANALYST_TURN_MS, analystWorkload } from './analysts';
 import { sendAll, type Send } from './client';
 import { saveDashboards } from './dashboards';
 import { FLIGHT_VIEWS, flightsDataDir, loadFlights } from './flights';
+import { takeRewritesForMerges } from './merges';
 import { SHOP_TABLES } from './shop';
 import { INCREMENTAL_VIEWS, MISHAPS, PAUSE, REFRESHABLE_VIEWS } from './shop-views';
 import { saveDemoSqlView } from './sql-view';
@@ -46,6 +47,7 @@ export async function startDemo(dir: string, report: Report): Promise<Demo> {
   }
   await warehouse.send(PAUSE);
   await scanAndLint(DEMO_CONNECTION);
+  if (loaded) await takeRewritesForMerges(DEMO_CONNECTION);
   return { run: (signal) => live(warehouse, dir, signal), stop: warehouse.server.stop };
 }
 
