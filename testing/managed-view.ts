@@ -1,7 +1,7 @@
 import { saveConnection } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
 import type { Connection, ConnectionInput } from '@/lib/connections/schema';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { findViews, getManagedView, tablesOf } from '@/lib/refresh/managed-views';
 import { requestRefresh } from '@/lib/refresh/request';
 import { stageManagedView, type ManagedViewInput } from '@/lib/refresh/save';

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { flushQueryLog } from '@/lib/charts/query-log';
 import { warehouseOf } from '@/lib/connections/pool';
-import { readChangeRates } from '@/lib/engines/clickhouse/change-rates';
+import { readChangeRates } from '@/lib/engines/clickhouse/logs/change-rates';
 import { scanConnection } from '@/lib/monitor/scan';
 import { store } from '@/lib/store/store';
 import { apiAs } from '@/testing/api';

@@ -1,6 +1,6 @@
 import { sumBy } from '@/lib/core/collections';
 import { DAY, HOUR_SECONDS } from '@/lib/core/time';
-import type { ChangeRate } from '@/lib/engines/clickhouse/change-rates';
+import type { ChangeRate } from '@/lib/engines/clickhouse/logs/change-rates';
 import type { PartitionedTable } from '@/lib/engines/fingerprint';
 import { POLICY_DEFAULTS } from '@/lib/refresh/policy-schema';
 import type { RefreshPolicy } from '@/lib/refresh/schema';

@@ -5,7 +5,7 @@ import { digest } from '@/lib/core/digest';
 import { CodedError, isCodedError } from '@/lib/core/errors';
 import { blockedFields, fieldsNamed } from '@/lib/datasets/blocked-fields';
 import type { Model } from '@/lib/datasets/model';
-import { readChangeRates } from '@/lib/engines/clickhouse/change-rates';
+import { readChangeRates } from '@/lib/engines/clickhouse/logs/change-rates';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import type { StoredView } from '@/lib/monitor/stored-view';
 import type { RefreshPolicy } from '@/lib/refresh/schema';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import type { PartitionedTable } from '@/lib/engines/fingerprint';
 import { NO_LOGS, useClickHouse } from '@/testing/clickhouse';
 import { compareTable } from './compare-fingerprints';

@@ -3,7 +3,7 @@ import { ByteCache } from '@/lib/core/byte-cache';
 import { digest } from '@/lib/core/digest';
 import { Flights } from '@/lib/core/flights';
 import { shared } from '@/lib/core/shared';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { heldTo } from '@/lib/engines/clickhouse/same-node';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import { readBeside } from '@/lib/engines/sharded-table';

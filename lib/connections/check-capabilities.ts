@@ -1,7 +1,7 @@
 import { unique } from '@/lib/core/collections';
 import { listed } from '@/lib/core/words';
 import type { Access } from '@/lib/engines/clickhouse/access';
-import { LOST_WITHOUT } from '@/lib/engines/clickhouse/log-access';
+import { LOST_WITHOUT } from '@/lib/engines/clickhouse/logs/log-access';
 import {
   capabilityOf,
   lackingEngine,

@@ -1,7 +1,7 @@
 import { unique } from '@/lib/core/collections';
 import { listed } from '@/lib/core/words';
 import type { Access, LogSetting, Probe, ProbedTable } from '@/lib/engines/clickhouse/access';
-import { ENABLE_LOG, logConfig, missingLogCause } from '@/lib/engines/clickhouse/log-access';
+import { ENABLE_LOG, logConfig, missingLogCause } from '@/lib/engines/clickhouse/logs/log-access';
 import type { LogName } from '@/lib/engines/logs';
 import { display, identifier, joinSql, literal, sql, trustedSql, type Sql } from '@/lib/sql/template';
 import type { Capability } from './check-schema';

@@ -3,7 +3,7 @@ import { refuseBlocked, refuseBlockedSelect, type Guard } from '@/lib/blocks/gua
 import { isCodedError } from '@/lib/core/errors';
 import { describeColumns, readTables, type ReadableTable } from '@/lib/engines/clickhouse/dataset-tables';
 import { isRefusal } from '@/lib/engines/clickhouse/errors';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { assertShardsAnswer } from '@/lib/engines/sharded-table';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import { identifier } from '@/lib/sql/build';

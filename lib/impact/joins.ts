@@ -1,7 +1,7 @@
 import { warehouseOf } from '@/lib/connections/pool';
 import type { Model } from '@/lib/datasets/model';
 import type { JoinedNode } from '@/lib/datasets/relation';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { isAsyncDialect } from '@/lib/engines/dialect-schema';
 import { readFootprint } from '@/lib/rollups/footprint';
 import { uniquenessOf } from '@/lib/rollups/prune';

@@ -4,7 +4,7 @@ import { vouchKeyed } from '@/lib/catalog/vouch-keyed';
 import { warehouseOf } from '@/lib/connections/pool';
 import { sumBy, unique } from '@/lib/core/collections';
 import { isCodedError } from '@/lib/core/errors';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { loadLedger } from './ledger-store';
 import { tablesOf, type ManagedView } from './managed-views';
 import { describeKeys, mapPartitions } from './map-partitions';

@@ -4,7 +4,7 @@ import type { PackContent } from '@/lib/catalog/ledger';
 import { fingerprintOf, liveTableOf } from '@/lib/catalog/vouch';
 import { sumBy } from '@/lib/core/collections';
 import { CodedError } from '@/lib/core/errors';
-import { rereadFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { rereadFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { swapPartition } from '@/lib/engines/clickhouse/managed-tables';
 import { place, type Placement } from '@/lib/engines/clickhouse/placement';
 import { assertSameNode, onReplicasOf, strayed } from '@/lib/engines/clickhouse/same-node';

@@ -6,7 +6,7 @@ import {
   type EncodingAudit,
   type EncodingTable,
 } from '@/lib/engines/clickhouse/encoding-tables';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { dropManagedTable, listTables } from '@/lib/engines/clickhouse/managed-tables';
 import { assertSameNode } from '@/lib/engines/clickhouse/same-node';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';

@@ -2,7 +2,7 @@ import type { Ledger } from '@/lib/catalog/ledger';
 import { idsOf, liveTableOf } from '@/lib/catalog/vouch';
 import { vouchKeyed } from '@/lib/catalog/vouch-keyed';
 import { CodedError } from '@/lib/core/errors';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import { loadLedger } from './ledger-store';

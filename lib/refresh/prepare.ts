@@ -2,7 +2,7 @@ import type { Ledger } from '@/lib/catalog/ledger';
 import { idsOf, liveTableOf, redefinedViews, vouch } from '@/lib/catalog/vouch';
 import { vouchKeyed, type VouchedTarget } from '@/lib/catalog/vouch-keyed';
 import { CodedError } from '@/lib/core/errors';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { describeSelect, hasDatabase, type Column } from '@/lib/engines/clickhouse/managed-tables';
 import { readManagedPlacement, type Placement } from '@/lib/engines/clickhouse/placement';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';

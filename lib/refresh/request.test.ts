@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { identifier, sql } from '@/lib/sql/template';
 import { useClickHouse } from '@/testing/clickhouse';
 import { salesWorld } from '@/testing/managed-view';

@@ -1,5 +1,5 @@
 import type { Vouching } from '@/lib/catalog/vouch';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import type { Run } from '@/lib/store/generated/client';

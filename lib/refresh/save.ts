@@ -6,7 +6,7 @@ import type { Connection } from '@/lib/connections/schema';
 import { CodedError } from '@/lib/core/errors';
 import { log } from '@/lib/core/log';
 import { assertApplies } from '@/lib/engines/bytehouse/detect';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { describeSelect } from '@/lib/engines/clickhouse/managed-tables';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';

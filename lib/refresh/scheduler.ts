@@ -3,7 +3,7 @@ import { byConnection } from '@/lib/connections/by-connection';
 import { listConnections } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
 import type { Connection } from '@/lib/connections/schema';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import { MAX_SKEW_MS } from '@/lib/store/clock';
 import { store } from '@/lib/store/store';

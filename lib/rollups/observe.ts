@@ -7,7 +7,7 @@ import type { Model } from '@/lib/datasets/model';
 import type { Query } from '@/lib/datasets/query-schema';
 import { outdated, refitDataset, type Refitted } from '@/lib/datasets/refit';
 import { nodesOf } from '@/lib/datasets/relation';
-import { presumeFingerprints, readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { presumeFingerprints, readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { isAsyncDialect } from '@/lib/engines/dialect-schema';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import { assertShardsAnswer } from '@/lib/engines/sharded-table';

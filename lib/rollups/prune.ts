@@ -3,7 +3,7 @@ import { isCodedError } from '@/lib/core/errors';
 import { findDuplicateKeys } from '@/lib/datasets/join-keys';
 import { isDistributed, type JoinedNode, type Relation } from '@/lib/datasets/relation';
 import type { ResolvedQuery } from '@/lib/datasets/resolve-query';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import type { Expression } from '@/lib/sql/ast';

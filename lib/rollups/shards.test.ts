@@ -4,7 +4,7 @@ import { fingerprintOf } from '@/lib/catalog/vouch';
 import { saveConnection } from '@/lib/connections/connections';
 import { closeWarehouses } from '@/lib/connections/pool';
 import type { DatasetInput } from '@/lib/datasets/schema';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { heldTo } from '@/lib/engines/clickhouse/same-node';
 import { sql, type Sql } from '@/lib/sql/template';
 import { store } from '@/lib/store/store';

@@ -3,7 +3,7 @@ import { domainOf } from '@/lib/datasets/domain';
 import { tablesRead, treesOf } from '@/lib/datasets/relation';
 import type { ResolvedQuery } from '@/lib/datasets/resolve-query';
 import { describeColumns, readTables, type ReadableTable } from '@/lib/engines/clickhouse/dataset-tables';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import type { LiveTable, PartitionedTable } from '@/lib/engines/fingerprint';
 import { assertShardsAnswer } from '@/lib/engines/sharded-table';
 import type { Warehouse } from '@/lib/engines/warehouse';

@@ -6,7 +6,7 @@ import { DEFAULT_DATABASE } from '@/lib/datasets/user-sql';
 import { describeColumns, readTables, readUserFunctions } from '@/lib/engines/clickhouse/dataset-tables';
 import { readDeclaredColumns, type DeclaredColumn } from '@/lib/engines/clickhouse/declared-columns';
 import { readDefinitions } from '@/lib/engines/clickhouse/definitions';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import type { LiveTable } from '@/lib/engines/fingerprint';
 import { assertShardsAnswer } from '@/lib/engines/sharded-table';
 import type { Definition } from '@/lib/engines/snapshot';

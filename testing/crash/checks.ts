@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
 import { warehouseOf } from '@/lib/connections/pool';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { findManagedView, tablesOf } from '@/lib/refresh/managed-views';
 import { queueDueRefreshes } from '@/lib/refresh/scheduler';
 import { vouchFor } from '@/lib/refresh/vouching';

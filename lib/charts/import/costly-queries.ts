@@ -1,8 +1,8 @@
 import { getConnection } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
 import { CodedError } from '@/lib/core/errors';
-import { logNotice } from '@/lib/engines/clickhouse/log-access';
-import { readQueryShapes, type QueryShape } from '@/lib/engines/clickhouse/query-shapes';
+import { logNotice } from '@/lib/engines/clickhouse/logs/log-access';
+import { readQueryShapes, type QueryShape } from '@/lib/engines/clickhouse/logs/query-shapes';
 import { readSection } from '@/lib/engines/clickhouse/section';
 import type { Section } from '@/lib/engines/snapshot';
 import { maskLiterals, maskSecrets } from '@/lib/sql/mask';

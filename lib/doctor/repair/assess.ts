@@ -1,6 +1,6 @@
 import { targetPartitionOf } from '@/lib/catalog/partition-rule';
 import { unique } from '@/lib/core/collections';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { flushLogs } from '@/lib/engines/clickhouse/view-queries';
 import { tableId } from '@/lib/sql/table-ref';
 import { driftedPartitions } from '../verifications/verdicts';

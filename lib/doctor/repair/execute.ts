@@ -1,4 +1,4 @@
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { dropTable, hasDatabase, swapPartition } from '@/lib/engines/clickhouse/managed-tables';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import { tableId } from '@/lib/sql/table-ref';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog } from '@/lib/catalog/read-catalog';
 import type { CatalogView } from '@/lib/catalog/view';
-import { grantRemedy } from '@/lib/engines/clickhouse/log-access';
+import { grantRemedy } from '@/lib/engines/clickhouse/logs/log-access';
 import { readQueuedInserts } from '@/lib/engines/clickhouse/repair-tables';
 import { readRunningWrites } from '@/lib/engines/clickhouse/running-writes';
 import { oneNodeWarnings } from '@/lib/engines/cluster';

@@ -4,7 +4,7 @@ import { listConnections } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
 import { sumBy } from '@/lib/core/collections';
 import { CodedError, isCodedError } from '@/lib/core/errors';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { dropTable, killQueries, WRITE_SETTINGS } from '@/lib/engines/clickhouse/managed-tables';
 import { unlessRefused } from '@/lib/engines/clickhouse/section';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';

@@ -3,7 +3,7 @@ import type { CatalogView } from '@/lib/catalog/view';
 import { assertWritesAllowed, getConnection } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
 import { CodedError } from '@/lib/core/errors';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { dropTable, swapPartition } from '@/lib/engines/clickhouse/managed-tables';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import type { Warehouse } from '@/lib/engines/warehouse';

@@ -3,7 +3,7 @@ import { watchAlerts } from '@/lib/alerts/watch';
 import { fingerprintOf, liveTableOf } from '@/lib/catalog/vouch';
 import { saveConnection } from '@/lib/connections/connections';
 import { warehouseOf } from '@/lib/connections/pool';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { scanConnection } from '@/lib/monitor/scan';
 import { loadLedger, restatePack } from '@/lib/refresh/ledger-store';
 import { findManagedView } from '@/lib/refresh/managed-views';

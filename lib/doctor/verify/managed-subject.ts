@@ -2,7 +2,7 @@ import { DRIFTED, partitionIdOfPack, WHOLE, type Ledger } from '@/lib/catalog/le
 import { fingerprintOf, liveTableOf, vouch, type VouchedPartition } from '@/lib/catalog/vouch';
 import { vouchKeyed } from '@/lib/catalog/vouch-keyed';
 import { readDefinitions } from '@/lib/engines/clickhouse/definitions';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import { encodingsOf } from '@/lib/refresh/encodings';

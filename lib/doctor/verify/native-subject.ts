@@ -1,6 +1,6 @@
 import type { Catalog } from '@/lib/catalog/read-catalog';
 import type { CatalogView, Source } from '@/lib/catalog/view';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import type { TableInfo } from '@/lib/engines/snapshot';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import { distinctTables, tableId } from '@/lib/sql/table-ref';

@@ -1,6 +1,6 @@
 import { analyse } from '@/lib/catalog/analyse-definition';
 import { readCreateStatements } from '@/lib/engines/clickhouse/create-statements';
-import { grantRemedy } from '@/lib/engines/clickhouse/log-access';
+import { grantRemedy } from '@/lib/engines/clickhouse/logs/log-access';
 import type { LiveFingerprints } from '@/lib/engines/fingerprint';
 import type { Definition } from '@/lib/engines/snapshot';
 import type { Warehouse } from '@/lib/engines/warehouse';

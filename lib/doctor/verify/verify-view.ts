@@ -1,7 +1,7 @@
 import { WHOLE } from '@/lib/catalog/ledger';
 import { compareIds, idsOf, liveTableOf } from '@/lib/catalog/vouch';
 import { CodedError } from '@/lib/core/errors';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { whyNotOn } from '@/lib/engines/dialect-schema';
 import type { Warehouse } from '@/lib/engines/warehouse';
 import { maskSecrets } from '@/lib/sql/mask';

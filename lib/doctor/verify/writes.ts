@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { compareTable, describeChanges } from '@/lib/catalog/compare-fingerprints';
 import { CodedError } from '@/lib/core/errors';
-import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints';
+import { readFingerprints } from '@/lib/engines/clickhouse/fingerprints/read';
 import { readRunningWrites } from '@/lib/engines/clickhouse/running-writes';
 import type { LiveFingerprints, LivePartition, LiveTable } from '@/lib/engines/fingerprint';
 import type { Warehouse } from '@/lib/engines/warehouse';

@@ -1,6 +1,6 @@
 import { isCodedError, messageOf } from '@/lib/core/errors';
 import { display, literal, sql, type Sql } from '@/lib/sql/template';
-import { logNotice } from '../clickhouse/log-access';
+import { logNotice } from '../clickhouse/logs/log-access';
 import type { Notice } from '../snapshot';
 import { QUERY_ID_PREFIX, queryIdPrefix, type Warehouse } from '../warehouse';
 import { isAbsent, probeTable, type ProbedTable } from './probed-table';

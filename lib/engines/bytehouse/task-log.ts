@@ -3,7 +3,7 @@ import { CodedError, isCodedError } from '@/lib/core/errors';
 import type { TableRef } from '@/lib/sql/table-ref';
 import { display, identifier, joinSql, literal, sql, type Sql } from '@/lib/sql/template';
 import { cleanServerError } from '../clickhouse/errors';
-import { errorRemedy } from '../clickhouse/log-access';
+import { errorRemedy } from '../clickhouse/logs/log-access';
 import type { Dialect } from '../dialect-schema';
 import type { Period } from '../logs';
 import type { Notice } from '../snapshot';

@@ -3,7 +3,7 @@ import { shared } from '@/lib/core/shared';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { identifier, joinSql, literal, sql, type Sql } from '@/lib/sql/template';
 import type { AsyncView } from '../async-view';
-import { errorRemedy, selectGrant } from '../clickhouse/log-access';
+import { errorRemedy, selectGrant } from '../clickhouse/logs/log-access';
 import { readSection } from '../clickhouse/section';
 import type { Definition, Notice, Section, Server } from '../snapshot';
 import type { Warehouse } from '../warehouse';

@@ -4,7 +4,7 @@ import { identifier, literal, sql, type Sql } from '@/lib/sql/template';
 import { isAbsent } from '../bytehouse/probed-table';
 import type { Warehouse } from '../warehouse';
 import { readGrants, type Grants } from './grants';
-import { IS_REFRESH } from './refresh-log';
+import { IS_REFRESH } from './logs/refresh-log';
 import { unlessRefused } from './section';
 
 const PROBED_TABLES = [

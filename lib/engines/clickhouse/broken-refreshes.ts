@@ -3,8 +3,8 @@ import { sql } from '@/lib/sql/template';
 import type { Warehouse } from '../warehouse';
 import { readCluster } from './cluster';
 import { gather } from './cluster-reads';
-import { loggedTable } from './logged-names';
-import { IS_WHOLE_REFRESH, REFRESHED_VIEW } from './refresh-log';
+import { loggedTable } from './logs/logged-names';
+import { IS_WHOLE_REFRESH, REFRESHED_VIEW } from './logs/refresh-log';
 import { loggedSince, unlessRefused } from './section';
 
 /** Ids of the views of which a refresh failed after it had written rows. Empty when the log cannot be read. */

@@ -5,7 +5,7 @@ import type { ClusterState } from '../cluster-schema';
 import type { LogName } from '../logs';
 import type { Notice } from '../snapshot';
 import { grantFor } from './errors';
-import { ENABLE_LOG, errorRemedy, grantRemedy, logConfig } from './log-access';
+import { ENABLE_LOG, errorRemedy, grantRemedy, logConfig } from './logs/log-access';
 
 const ONE_NODE = 'so only the node at this address is watched.';
 

@@ -3,7 +3,7 @@ import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { joinSql, literal, NO_SQL, param, sql, type Sql } from '@/lib/sql/template';
 import { isAsyncDialect } from '../dialect-schema';
 import type { Warehouse } from '../warehouse';
-import { readFingerprints } from './fingerprints';
+import { readFingerprints } from './fingerprints/read';
 
 export interface ReadableTable extends TableRef {
   engine: string;

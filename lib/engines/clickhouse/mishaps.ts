@@ -4,7 +4,7 @@ import type { TableRef } from '@/lib/sql/table-ref';
 import { param, sql } from '@/lib/sql/template';
 import type { RefreshStatus, Snapshot } from '../snapshot';
 import { QUERY_ID_PREFIX, type Warehouse } from '../warehouse';
-import { HARVEST } from './log-slice';
+import { HARVEST } from './logs/log-slice';
 import { loggedSince, millis, unlessRefused } from './section';
 import { readRefreshes } from './view-refreshes';
 

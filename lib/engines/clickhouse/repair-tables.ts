@@ -3,7 +3,7 @@ import { expressionSql } from '@/lib/sql/fragment';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { identifier, joinSql, literal, param, sql, tableName, type Sql } from '@/lib/sql/template';
 import type { QueryOptions, Warehouse } from '../warehouse';
-import { loggedTable, touchesAny } from './logged-names';
+import { loggedTable, touchesAny } from './logs/logged-names';
 import { describeSelect } from './managed-tables';
 import { asEvaluatedInKey, partitionIdOf } from './partition-id';
 import { loggedSince, unlessRefused } from './section';

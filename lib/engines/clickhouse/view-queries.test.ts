@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { useClickHouse } from '@/testing/clickhouse';
 import { readServer } from './definitions';
-import { readPartLog } from './part-log';
+import { readPartLog } from './logs/part-log';
 import { readExactStarts } from './view-queries';
 
 const clickhouse = useClickHouse();

@@ -5,7 +5,7 @@ import { param, sql, type Sql } from '@/lib/sql/template';
 import type { Cluster } from '../cluster';
 import type { Warehouse } from '../warehouse';
 import { gather, type Gathering } from './cluster-reads';
-import { loggedTable } from './logged-names';
+import { loggedTable } from './logs/logged-names';
 import { loggedSince, millis, preciseMillis, unlessRefused } from './section';
 
 const REFRESH_COMMENT = 'refresh of ';

@@ -5,7 +5,7 @@ import type { RefreshStatus, Section, Server, Snapshot } from '../snapshot';
 import type { Warehouse } from '../warehouse';
 import { worstRefreshes } from '../worst-refresh';
 import { gather } from './cluster-reads';
-import { errorRemedy, grantRemedy } from './log-access';
+import { errorRemedy, grantRemedy } from './logs/log-access';
 import { outcomeOf, timesOf, type OldTimes } from './refresh-layouts';
 import { millis, readSection } from './section';
 

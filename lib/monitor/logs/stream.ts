@@ -2,8 +2,13 @@ import type { CatalogView } from '@/lib/catalog/view';
 import { isCodedError } from '@/lib/core/errors';
 import { DAY } from '@/lib/core/time';
 import { gapNotice } from '@/lib/engines/clickhouse/cluster-notices';
-import { logNotice } from '@/lib/engines/clickhouse/log-access';
-import { logsReachBack, readLogExtent, type ExtentRequest, type LogSource } from '@/lib/engines/clickhouse/log-slice';
+import { logNotice } from '@/lib/engines/clickhouse/logs/log-access';
+import {
+  logsReachBack,
+  readLogExtent,
+  type ExtentRequest,
+  type LogSource,
+} from '@/lib/engines/clickhouse/logs/log-slice';
 import { noteSkippedRead } from '@/lib/engines/clickhouse/section';
 import { unreadNodes } from '@/lib/engines/cluster';
 import type { LogExtent } from '@/lib/engines/logs';

@@ -1,6 +1,6 @@
 import { groupBy } from '@/lib/core/collections';
 import { HOUR, MINUTE } from '@/lib/core/time';
-import { PUSH_LOG, readPushLog } from '@/lib/engines/clickhouse/push-log';
+import { PUSH_LOG, readPushLog } from '@/lib/engines/clickhouse/logs/push-log';
 import type { LoggedPushes } from '@/lib/engines/logs';
 import type { Notice } from '@/lib/engines/snapshot';
 import { tableId } from '@/lib/sql/table-ref';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { chunk, groupBy } from '@/lib/core/collections';
 import { HOUR } from '@/lib/core/time';
-import { readRefreshLog, REFRESH_LOG } from '@/lib/engines/clickhouse/refresh-log';
+import { readRefreshLog, REFRESH_LOG } from '@/lib/engines/clickhouse/logs/refresh-log';
 import type { LoggedRefresh } from '@/lib/engines/logs';
 import type { Notice, RefreshStatus } from '@/lib/engines/snapshot';
 import { tableId } from '@/lib/sql/table-ref';

@@ -1,8 +1,8 @@
 import type { CatalogView } from '@/lib/catalog/view';
 import { isCodedError } from '@/lib/core/errors';
 import { DAY, HOUR } from '@/lib/core/time';
-import { logNotice } from '@/lib/engines/clickhouse/log-access';
-import { readPushLog } from '@/lib/engines/clickhouse/push-log';
+import { logNotice } from '@/lib/engines/clickhouse/logs/log-access';
+import { readPushLog } from '@/lib/engines/clickhouse/logs/push-log';
 import type { LoggedPushes } from '@/lib/engines/logs';
 import type { Section, Snapshot } from '@/lib/engines/snapshot';
 import type { Warehouse } from '@/lib/engines/warehouse';

@@ -1,7 +1,7 @@
 import { CodedError, isCodedError } from '@/lib/core/errors';
 import { readHitExtent, readHitLog } from '@/lib/engines/bytehouse/hit-log';
 import { queryLogNotice, type QueryLog } from '@/lib/engines/bytehouse/query-log';
-import { errorRemedy } from '@/lib/engines/clickhouse/log-access';
+import { errorRemedy } from '@/lib/engines/clickhouse/logs/log-access';
 import type { Notice } from '@/lib/engines/snapshot';
 import type { Harvest } from '../logs/stream';
 import { harvestReads } from './harvest-reads';

@@ -1,6 +1,6 @@
 import { chunk, groupBy, sumBy, unique } from '@/lib/core/collections';
 import { MINUTE } from '@/lib/core/time';
-import { READ_LOG, readReadLog, type ReadLogRequest } from '@/lib/engines/clickhouse/read-log';
+import { READ_LOG, readReadLog, type ReadLogRequest } from '@/lib/engines/clickhouse/logs/read-log';
 import type { LoggedReads, LogSlice } from '@/lib/engines/logs';
 import type { Notice } from '@/lib/engines/snapshot';
 import { maskLiterals } from '@/lib/sql/mask';

@@ -1,7 +1,7 @@
 import { literal, sql } from '@/lib/sql/template';
-import { QUERY_ID_PREFIX, type Warehouse } from '../warehouse';
-import { readCluster } from './cluster';
-import { gather } from './cluster-reads';
+import { QUERY_ID_PREFIX, type Warehouse } from '../../warehouse';
+import { readCluster } from '../cluster';
+import { gather } from '../cluster-reads';
 import { LOGGED_AT } from './log-slice';
 
 export interface PurposeCost {

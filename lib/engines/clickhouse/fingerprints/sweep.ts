@@ -2,11 +2,11 @@ import { groupBy, sumBy } from '@/lib/core/collections';
 import { digest } from '@/lib/core/digest';
 import { shared } from '@/lib/core/shared';
 import { distinctTables, tableId, type TableRef } from '@/lib/sql/table-ref';
-import type { LiveTable, PartitionedTable } from '../fingerprint';
-import type { Warehouse } from '../warehouse';
-import type { NodeRead } from './fingerprint-memory';
-import { assembleFingerprints, keyOf, serverOf } from './fingerprint-rows';
-import { sweepStatement, type FingerprintRow, type GuardedTable, type MarksRow } from './fingerprint-statement';
+import type { LiveTable, PartitionedTable } from '../../fingerprint';
+import type { Warehouse } from '../../warehouse';
+import type { NodeRead } from './memory';
+import { assembleFingerprints, keyOf, serverOf } from './rows';
+import { sweepStatement, type FingerprintRow, type GuardedTable, type MarksRow } from './statement';
 
 /** The most parts that are read at once for tables that are merely unknown. It bounds the memory that a read takes. */
 const BATCH_PARTS = 8000;

@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { display } from '@/lib/sql/template';
 import { useClickHouse } from '@/testing/clickhouse';
-import type { LiveFingerprints, PartitionedTable } from '../fingerprint';
-import { sweepNode } from './fingerprint-sweep';
-import { readFingerprints } from './fingerprints';
+import type { LiveFingerprints, PartitionedTable } from '../../fingerprint';
+import { sweepNode } from './sweep';
+import { readFingerprints } from './read';
 
 const READ = 'GRANT SELECT ON db.*';
 const clickhouse = useClickHouse({

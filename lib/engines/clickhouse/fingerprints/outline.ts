@@ -1,18 +1,11 @@
 import { digest } from '@/lib/core/digest';
 import type { TableRef } from '@/lib/sql/table-ref';
 import { joinSql, sql } from '@/lib/sql/template';
-import type { Warehouse } from '../warehouse';
-import { FEW_ROWS } from './few-rows';
-import { serverOf } from './fingerprint-rows';
-import {
-  CLOCKS,
-  PART_MARKS,
-  POLICY,
-  systemRowsOf,
-  type FingerprintRow,
-  type GuardedTable,
-} from './fingerprint-statement';
-import { NODE } from './same-node';
+import type { Warehouse } from '../../warehouse';
+import { FEW_ROWS } from '../few-rows';
+import { serverOf } from './rows';
+import { CLOCKS, PART_MARKS, POLICY, systemRowsOf, type FingerprintRow, type GuardedTable } from './statement';
+import { NODE } from '../same-node';
 
 /** What a read of fingerprints follows from. A statement of half the cost gives it, whatever the number of partitions. */
 export interface Outline {

@@ -1,10 +1,10 @@
 import { groupBy } from '@/lib/core/collections';
 import { digest } from '@/lib/core/digest';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
-import type { LiveFingerprints, LiveTable } from '../fingerprint';
-import type { FingerprintRow, GuardedTable, PolicyRow, ServerRow } from './fingerprint-statement';
-import { livePartitions, type TableFacts } from './fingerprint-partitions';
-import { foldsRows, isShiftingFilter, numbersBlocksInKeeper, traitsOf, whyOpaque } from './table-traits';
+import type { LiveFingerprints, LiveTable } from '../../fingerprint';
+import type { FingerprintRow, GuardedTable, PolicyRow, ServerRow } from './statement';
+import { livePartitions, type TableFacts } from './partitions';
+import { foldsRows, isShiftingFilter, numbersBlocksInKeeper, traitsOf, whyOpaque } from '../table-traits';
 
 export const keyOf = (database: string, name: string): string => `${database}\0${name}`;
 

@@ -1,8 +1,8 @@
 import { joinSql, literal, param, sql, type Sql } from '@/lib/sql/template';
-import type { Cluster } from '../cluster';
-import type { LogExtent, LogName, LogSlice } from '../logs';
-import type { QueryOptions, Warehouse } from '../warehouse';
-import { gather } from './cluster-reads';
+import type { Cluster } from '../../cluster';
+import type { LogExtent, LogName, LogSlice } from '../../logs';
+import type { QueryOptions, Warehouse } from '../../warehouse';
+import { gather } from '../cluster-reads';
 
 export const HARVEST: QueryOptions = {
   purpose: 'scan',

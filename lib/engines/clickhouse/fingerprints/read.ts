@@ -3,15 +3,15 @@ import { digest } from '@/lib/core/digest';
 import { isCodedError } from '@/lib/core/errors';
 import { shared } from '@/lib/core/shared';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
-import { whyNotOn } from '../dialect-schema';
-import type { LiveFingerprints } from '../fingerprint';
-import type { Notice } from '../snapshot';
-import type { Warehouse } from '../warehouse';
-import { confirmRead, readNode, settledRead, type NodeRead } from './fingerprint-memory';
-import { withShards } from './fingerprint-shards';
-import { fingerprintStatement, GUARDED_TABLES, type GuardedTable } from './fingerprint-statement';
-import { sweepNode } from './fingerprint-sweep';
-import { grantRemedy } from './log-access';
+import { whyNotOn } from '../../dialect-schema';
+import type { LiveFingerprints } from '../../fingerprint';
+import type { Notice } from '../../snapshot';
+import type { Warehouse } from '../../warehouse';
+import { confirmRead, readNode, settledRead, type NodeRead } from './memory';
+import { withShards } from './shards';
+import { fingerprintStatement, GUARDED_TABLES, type GuardedTable } from './statement';
+import { sweepNode } from './sweep';
+import { grantRemedy } from '../logs/log-access';
 
 const DENIAL_LIFE_MS = 60_000;
 

@@ -2,7 +2,7 @@ import { unique } from '@/lib/core/collections';
 import type { TableRef } from '@/lib/sql/table-ref';
 import { quoteIdentifier, sql, type Sql } from '@/lib/sql/template';
 import { tokenize } from '@/lib/sql/tokenize';
-import { probablyOneOf } from './section';
+import { probablyOneOf } from '../section';
 
 /** Splits the dotted name that `text` starts with. The logs back-quote a part where it needs that. */
 export function loggedParts(text: string): string[] {

@@ -1,14 +1,14 @@
 import { groupBy, unique } from '@/lib/core/collections';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { param, sql, type Sql } from '@/lib/sql/template';
-import type { Cluster } from '../cluster';
-import type { Section, Server } from '../snapshot';
-import type { FailedPush, PartEvents, PartLog } from '../table-history';
-import type { Warehouse } from '../warehouse';
-import { gather } from './cluster-reads';
+import type { Cluster } from '../../cluster';
+import type { Section, Server } from '../../snapshot';
+import type { FailedPush, PartEvents, PartLog } from '../../table-history';
+import type { Warehouse } from '../../warehouse';
+import { gather } from '../cluster-reads';
 import { logNotice } from './log-access';
 import { loggedTable } from './logged-names';
-import { loggedSince, millis, preciseMillis, probablyOneOf, readSection, unlessRefused } from './section';
+import { loggedSince, millis, preciseMillis, probablyOneOf, readSection, unlessRefused } from '../section';
 
 const NO_UUID = '00000000-0000-0000-0000-000000000000';
 /** No log is kept for less, so a quiet start of it means that nothing happened. */

@@ -1,8 +1,8 @@
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { literal, param, sql } from '@/lib/sql/template';
-import { QUERY_ID_PREFIX, type Warehouse } from '../warehouse';
-import { readCluster } from './cluster';
-import { gather } from './cluster-reads';
+import { QUERY_ID_PREFIX, type Warehouse } from '../../warehouse';
+import { readCluster } from '../cluster';
+import { gather } from '../cluster-reads';
 import { HARVEST, LOGGED_AT } from './log-slice';
 import { loggedTable, touchesAny } from './logged-names';
 import { IS_REFRESH } from './refresh-log';

@@ -1,9 +1,9 @@
 import { literal, sql } from '@/lib/sql/template';
-import type { Cluster } from '../cluster';
-import type { LoggedRefresh, LogSlice } from '../logs';
-import type { Warehouse } from '../warehouse';
-import { gather } from './cluster-reads';
-import { cleanServerError } from './errors';
+import type { Cluster } from '../../cluster';
+import type { LoggedRefresh, LogSlice } from '../../logs';
+import type { Warehouse } from '../../warehouse';
+import { gather } from '../cluster-reads';
+import { cleanServerError } from '../errors';
 import { HARVEST, inSlice, LOGGED_AT, type LogSource } from './log-slice';
 import { loggedTable } from './logged-names';
 

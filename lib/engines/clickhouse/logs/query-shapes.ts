@@ -1,12 +1,12 @@
 import { tableId } from '@/lib/sql/table-ref';
 import { literal, NO_SQL, param, sql, type Sql } from '@/lib/sql/template';
-import { QUERY_ID_PREFIX, type Warehouse } from '../warehouse';
-import { readCluster } from './cluster';
-import { gather } from './cluster-reads';
+import { QUERY_ID_PREFIX, type Warehouse } from '../../warehouse';
+import { readCluster } from '../cluster';
+import { gather } from '../cluster-reads';
 import { HARVEST } from './log-slice';
 import { loggedTable } from './logged-names';
 import { IS_REFRESH } from './refresh-log';
-import { millis } from './section';
+import { millis } from '../section';
 
 export interface ShapeScope {
   rangeSeconds: number;

@@ -1,7 +1,7 @@
 import { groupBy, sumBy } from '@/lib/core/collections';
 import { DAY } from '@/lib/core/time';
-import type { Fingerprint, LivePartition } from '../fingerprint';
-import { PART_FIGURES, type PartsRow } from './fingerprint-statement';
+import type { Fingerprint, LivePartition } from '../../fingerprint';
+import { PART_FIGURES, type PartsRow } from './statement';
 
 export type TableFacts = Pick<Fingerprint, 'tableUuid' | 'definition' | 'policies' | 'serverStart' | 'mutating'>;
 

@@ -1,10 +1,10 @@
 import { groupBy } from '@/lib/core/collections';
 import { literal, param, sql } from '@/lib/sql/template';
-import type { Section } from '../snapshot';
-import type { Warehouse } from '../warehouse';
+import type { Section } from '../../snapshot';
+import type { Warehouse } from '../../warehouse';
 import { logNotice } from './log-access';
 import { HARVEST } from './log-slice';
-import { loggedSince, millis, readSection, unlessRefused } from './section';
+import { loggedSince, millis, readSection, unlessRefused } from '../section';
 
 /** How often a table is written to, as the share of time windows of one width that have a write. */
 export interface ChangeRate {

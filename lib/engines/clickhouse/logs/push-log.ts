@@ -1,10 +1,10 @@
 import type { TableRef } from '@/lib/sql/table-ref';
 import { sql } from '@/lib/sql/template';
-import type { Cluster } from '../cluster';
-import type { LoggedPushes, LogSlice } from '../logs';
-import type { Warehouse } from '../warehouse';
-import { gather } from './cluster-reads';
-import { cleanServerError } from './errors';
+import type { Cluster } from '../../cluster';
+import type { LoggedPushes, LogSlice } from '../../logs';
+import type { Warehouse } from '../../warehouse';
+import { gather } from '../cluster-reads';
+import { cleanServerError } from '../errors';
 import { HARVEST, inSlice, LOGGED_AT, slotOf, type LogSource } from './log-slice';
 import { loggedTable } from './logged-names';
 

@@ -1,9 +1,9 @@
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { literal, sql } from '@/lib/sql/template';
-import type { Cluster } from '../cluster';
-import type { LoggedReads, LogSlice } from '../logs';
-import { QUERY_ID_PREFIX, queryIdPrefix, type Warehouse } from '../warehouse';
-import { gather } from './cluster-reads';
+import type { Cluster } from '../../cluster';
+import type { LoggedReads, LogSlice } from '../../logs';
+import { QUERY_ID_PREFIX, queryIdPrefix, type Warehouse } from '../../warehouse';
+import { gather } from '../cluster-reads';
 import { HARVEST, inSlice, LOGGED_AT, slotOf, type LogSource } from './log-slice';
 import { loggedParts, loggedTable, touchesAny } from './logged-names';
 import { IS_REFRESH, REFRESHED_VIEW } from './refresh-log';

@@ -2,16 +2,16 @@ import { groupBy, unique } from '@/lib/core/collections';
 import { digest } from '@/lib/core/digest';
 import { isCodedError } from '@/lib/core/errors';
 import { distinctTables, tableId, type TableRef } from '@/lib/sql/table-ref';
-import type { Copy, LiveFingerprints, LiveTable, PartitionedTable, UnreadableTable } from '../fingerprint';
-import { joinShards, routeOf } from '../sharded-table';
-import type { Notice } from '../snapshot';
-import type { Warehouse } from '../warehouse';
-import { distributedTarget, type DistributedTarget } from './distributed-target';
-import { serverCodeOf } from './errors';
-import { assembleFingerprints, listingOf, type Listing } from './fingerprint-rows';
-import { shardsStatement, type FingerprintRow, type GuardedTable, type ShardRow } from './fingerprint-statement';
-import { ONE_REPLICA } from './same-node';
-import { layoutOf, traitsOf } from './table-traits';
+import type { Copy, LiveFingerprints, LiveTable, PartitionedTable, UnreadableTable } from '../../fingerprint';
+import { joinShards, routeOf } from '../../sharded-table';
+import type { Notice } from '../../snapshot';
+import type { Warehouse } from '../../warehouse';
+import { distributedTarget, type DistributedTarget } from '../distributed-target';
+import { serverCodeOf } from '../errors';
+import { assembleFingerprints, listingOf, type Listing } from './rows';
+import { shardsStatement, type FingerprintRow, type GuardedTable, type ShardRow } from './statement';
+import { ONE_REPLICA } from '../same-node';
+import { layoutOf, traitsOf } from '../table-traits';
 
 const TIMEOUT_SECONDS = 20;
 /** Distributed tables can be defined in a cycle. */

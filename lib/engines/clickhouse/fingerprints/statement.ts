@@ -1,8 +1,8 @@
 import { unique } from '@/lib/core/collections';
 import { tableId, type TableRef } from '@/lib/sql/table-ref';
 import { identifier, joinSql, literal, NO_SQL, param, sql, type Sql } from '@/lib/sql/template';
-import { NODE } from './same-node';
-import { probablyOneOf } from './section';
+import { NODE } from '../same-node';
+import { probablyOneOf } from '../section';
 
 /** The system tables that need a grant. */
 export const GUARDED_TABLES = ['parts', 'mutations', 'row_policies'] as const;

@@ -1,8 +1,8 @@
 import { isCodedError, messageOf } from '@/lib/core/errors';
 import { display, identifier, sql } from '@/lib/sql/template';
-import type { LogName } from '../logs';
-import type { Notice } from '../snapshot';
-import { serverCodeOf } from './errors';
+import type { LogName } from '../../logs';
+import type { Notice } from '../../snapshot';
+import { serverCodeOf } from '../errors';
 
 const UNKNOWN_TABLE = 60;
 

@@ -2,11 +2,11 @@ import { ByteCache } from '@/lib/core/byte-cache';
 import { digest } from '@/lib/core/digest';
 import { shared } from '@/lib/core/shared';
 import type { TableRef } from '@/lib/sql/table-ref';
-import type { LiveFingerprints, LiveTable } from '../fingerprint';
-import type { Warehouse } from '../warehouse';
-import { outlineOf, readOutline, type Outline } from './fingerprint-outline';
-import { assembleFingerprints } from './fingerprint-rows';
-import { fingerprintStatement, type FingerprintRow, type GuardedTable } from './fingerprint-statement';
+import type { LiveFingerprints, LiveTable } from '../../fingerprint';
+import type { Warehouse } from '../../warehouse';
+import { outlineOf, readOutline, type Outline } from './outline';
+import { assembleFingerprints } from './rows';
+import { fingerprintStatement, type FingerprintRow, type GuardedTable } from './statement';
 
 /** What the node that answered says of some tables. Their shards are not asked. */
 export interface NodeRead {
