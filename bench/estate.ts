@@ -6,7 +6,7 @@ import pLimit from 'p-limit';
 /** Runs one statement on the warehouse. */
 export type Send = (statement: string) => Promise<unknown>;
 
-export const VIEWS_PER_TEAM = 10;
+const VIEWS_PER_TEAM = 10;
 const DAYS = 250;
 export const PARTITIONS_PER_TEAM = 2 * DAYS;
 /** One team in this many has a managed view in place of its tenth native one. */
@@ -23,7 +23,7 @@ export interface Estate {
 }
 
 /** Names only. A smaller estate is the first databases of a larger one, so one warehouse serves every size. */
-export function estateOf(views: number): Estate {
+function estateOf(views: number): Estate {
   const teams = Array.from(
     { length: Math.ceil(views / VIEWS_PER_TEAM) },
     (_, i) => `team${String(i).padStart(3, '0')}`,

@@ -2,7 +2,7 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { expect, type Locator, type Page } from '@playwright/test';
 
 /** Waits until the page has its heading, and nothing on it is still loading. */
-export async function loaded(page: Page) {
+async function loaded(page: Page) {
   await expect(page.getByRole('heading', { level: 1 })).toBeVisible();
   await expect(page.locator('.animate-pulse, [aria-busy=true]')).toHaveCount(0);
 }

@@ -25,7 +25,7 @@ function clusterXml(ports: number[], index: number) {
 }
 
 /** Two real ClickHouse servers that know each other. `second` holds the options in which that one differs. */
-export function testCluster(options: ClickHouseOptions = {}, second: ClickHouseOptions = {}) {
+function testCluster(options: ClickHouseOptions = {}, second: ClickHouseOptions = {}) {
   const [one, two] = [{} as Node, {} as Node];
   const nodes = [one, two];
   return {

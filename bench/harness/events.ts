@@ -4,8 +4,8 @@ import type { z } from 'zod';
 import type { datasetSchema } from '@/lib/datasets/schema';
 import type { ClickHouse } from './clickhouse';
 
-export const DAYS = 100;
-export const FIRST_DAY = '2025-01-01';
+const DAYS = 100;
+const FIRST_DAY = '2025-01-01';
 const USERS = 5_000_000;
 const ITEMS = 100_000;
 

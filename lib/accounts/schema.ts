@@ -3,7 +3,7 @@ import { ROLES } from './roles';
 
 export const MIN_PASSWORD_LENGTH = 12;
 export const MAX_PASSWORD_LENGTH = 128;
-export const INVITATION_DAYS = 7;
+const INVITATION_DAYS = 7;
 
 export const roleSchema = z.enum(ROLES);
 

@@ -79,7 +79,7 @@ function nativeReader(definition: Definition, tables: readonly TableRef[]): Read
 }
 
 /** What the loss of a table does, those that break first. Pure. */
-export function dependentsOf(id: string, readers: readonly Reader[], charts: readonly ChartReads[]): Dependent[] {
+function dependentsOf(id: string, readers: readonly Reader[], charts: readonly ChartReads[]): Dependent[] {
   const found = new Map<string, Dependent>();
   const add = (reader: Omit<Reader, 'reads'>, breaks: boolean, effect: string): void => {
     const { type, label } = reader;

@@ -38,7 +38,7 @@ export function qualify({ database, name }: ObjectName, owner: TableRef): TableR
   return { database: database ?? owner.database, name };
 }
 
-export function innerTableOf({ database, name, uuid }: Definition): TableRef {
+function innerTableOf({ database, name, uuid }: Definition): TableRef {
   return { database, name: uuid === NO_UUID ? `.inner.${name}` : `.inner_id.${uuid}` };
 }
 

@@ -4,7 +4,7 @@ import { clusterSchema } from '@/lib/engines/cluster-schema';
 
 /** Worst first: the order of precedence. */
 export const HEALTHS = ['broken', 'failing', 'paused', 'stale', 'behind', 'unknown', 'fresh'] as const;
-export const PARTITION_STATES = ['fresh', 'added', 'changed', 'dropped', 'suspect', 'unknown'] as const;
+const PARTITION_STATES = ['fresh', 'added', 'changed', 'dropped', 'suspect', 'unknown'] as const;
 
 export const healthSchema = z.enum(HEALTHS);
 export const partitionStateSchema = z.enum(PARTITION_STATES);
@@ -39,7 +39,7 @@ export const edgeKindSchema = z
     'trigger: inserts fire the view. read: read whole at each refresh. lookup: joined or looked up. target: the view writes it',
   );
 
-export const sourceSchema = z.object({
+const sourceSchema = z.object({
   id: z.string(),
   role: z.enum(['trigger', 'read', 'lookup']),
   engine: z.string().nullable().describe('Null when the table is missing or may not be seen'),

@@ -49,7 +49,7 @@ export const viewScheduleSchema = policyPreviewSchema.extend({
   waiting: waitSchema.nullable(),
 });
 
-export const partitionIdsSchema = z.array(z.string().min(1).max(255)).min(1).max(100_000);
+const partitionIdsSchema = z.array(z.string().min(1).max(255)).min(1).max(100_000);
 
 export const backfillRequestSchema = z.object({
   from: z.iso.date().optional().describe('The first day, in UTC'),

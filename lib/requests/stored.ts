@@ -65,7 +65,7 @@ export async function currentCharts(
   );
 }
 
-export function isClosing(status: RequestStatus): boolean {
+function isClosing(status: RequestStatus): boolean {
   return ['done', 'declined', 'withdrawn', 'obsolete'].includes(status);
 }
 

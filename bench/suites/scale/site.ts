@@ -49,7 +49,7 @@ export async function resume(site: Site): Promise<void> {
   }
 }
 
-export async function setPaused({ viewkeeper, clickhouse }: Site, paused: boolean): Promise<void> {
+async function setPaused({ viewkeeper, clickhouse }: Site, paused: boolean): Promise<void> {
   await viewkeeper.api.connections.save({ connection, url: clickhouse.url, paused });
 }
 

@@ -31,7 +31,7 @@ export function route(
   return oc.$meta<RouteMeta>({ role, ...effect }).route({ method, path, summary });
 }
 
-export const MAX_PAGE = 1000;
+const MAX_PAGE = 1000;
 
 /** Spread into the input of every list. */
 export const pageInput = {

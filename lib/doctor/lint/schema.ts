@@ -20,7 +20,7 @@ export const findingSchema = z.object({
   excerpt: z.string().describe('The start of the SQL in the span, on one line'),
 });
 
-export const dismissalSchema = z.object({ by: z.string(), at: z.iso.datetime(), reason: z.string() });
+const dismissalSchema = z.object({ by: z.string(), at: z.iso.datetime(), reason: z.string() });
 
 export const listedFindingSchema = findingSchema.extend({ dismissal: dismissalSchema.nullable() });
 

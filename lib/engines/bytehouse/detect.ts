@@ -21,7 +21,7 @@ export async function probeColumns(warehouse: Pick<Warehouse, 'rows'>): Promise<
   return new Map(byTable.map(([table, all]) => [table, new Set(all.map(({ name }) => name))]));
 }
 
-export function dialectOf(columns: Columns): Dialect {
+function dialectOf(columns: Columns): Dialect {
   const cnch = columns.get('cnch_view_tables');
   if (cnch) return cnch.has('base_tables') ? 'bytehouse' : 'byconity';
   if (columns.has('view_tables')) return 'bytehouseEnterprise';

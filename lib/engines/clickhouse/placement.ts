@@ -26,7 +26,7 @@ export interface Placement {
   cluster: string | null;
 }
 
-export const ONE_NODE: Placement = { family: '', path: null, cluster: null };
+const ONE_NODE: Placement = { family: '', path: null, cluster: null };
 
 /** Null, with no query, for a single server. Null too for a user who may not look. */
 export async function readTopology(warehouse: Warehouse, database: string): Promise<Topology | null> {

@@ -12,7 +12,7 @@ export const LOST_WITHOUT: Record<LogName, string> = {
   part_log: 'An attached partition cannot be told from an insert.',
 };
 
-export function isMissingTable(error: unknown): boolean {
+function isMissingTable(error: unknown): boolean {
   return serverCodeOf(error) === UNKNOWN_TABLE;
 }
 
