@@ -126,16 +126,7 @@ function gatedStore(client: Store, gate: Gate): Store {
     (...args: unknown[]) => {
       // A lease is renewed by the clock, so counting renewals would shift the steps from run to run.
       const isStep = !/^(find|count|aggregate|groupBy)/.test(method) && label !== 'lease.updateMany';
-      const [first] = args;
-      const raw = () => target[method]!(...(Array.isArray(first) ? [first.map((each) => each.raw())] : args));
-      const run = () => gate(isStep ? { kind: 'store', label } : null, async () => raw());
-      if (method.startsWith('$')) return run();
-      // As with Prisma, nothing is sent until it is awaited, so it can be listed in a transaction instead.
-      return {
-        raw,
-        then: (...handlers: []) => run().then(...handlers),
-        catch: (...handlers: []) => run().catch(...handlers),
-      };
+      return gate(isStep ? { kind: 'store', label } : null, async () => target[method]!(...args));
     };
   return new Proxy(client, {
     get: (target, name: string) =>
