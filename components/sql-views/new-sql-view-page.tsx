@@ -6,19 +6,34 @@ import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useConnection } from '@/components/api/connection';
 import { ON_DEMAND } from '@/components/api/on-demand';
+import { useRoleDenial } from '@/components/api/session';
 import { AsyncViewForm } from '@/components/async-views/async-view-form';
+import { ClosedCard } from '@/components/shell/closed-card';
 import { Select } from '@/components/ui/input';
 import { PageHeader } from '@/components/ui/page-header';
 import { SkeletonRows } from '@/components/ui/skeleton';
 import { Notice } from '@/components/ui/states';
 import { confirmLeaving } from '@/components/ui/use-leave-warning';
 import { useAllViews } from '@/components/views/queries';
+import { contract } from '@/lib/api/contract/contract';
 import { isAsyncDialect } from '@/lib/engines/dialect-schema';
 import { BLANK_DRAFT, draftOf } from './draft';
 import { SqlViewForm } from './sql-view-form';
 
 export function NewSqlViewPage(): ReactNode {
-  return isAsyncDialect(useConnection().dialect) ? <AsyncViewForm /> : <NewManagedView />;
+  const denial = useRoleDenial(contract.sqlViews.save);
+  const { dialect } = useConnection();
+  if (!denial) return isAsyncDialect(dialect) ? <AsyncViewForm /> : <NewManagedView />;
+  return (
+    <>
+      <Header />
+      <ClosedCard action="add a SQL view" reason={denial} />
+    </>
+  );
+}
+
+function Header(): ReactNode {
+  return <PageHeader title="New SQL view" parent={{ label: 'Views', href: '/views' }} />;
 }
 
 function NewManagedView(): ReactNode {
@@ -38,7 +53,7 @@ function NewManagedView(): ReactNode {
   if (isLoading) {
     return (
       <>
-        <PageHeader title="New SQL view" parent={{ label: 'Views', href: '/views' }} />
+        <Header />
         <SkeletonRows rows={10} />
       </>
     );
