@@ -36,7 +36,8 @@ interface Entry {
   isSound: Promise<boolean>;
 }
 
-const MAX_BYTES = 64 * 1024 ** 2;
+/** Of JSON. As objects, the rows take more. */
+const MAX_BYTES = 32 * 1024 ** 2;
 const ENTRY_BYTES = 500;
 
 const state = (): { entries: ByteCache<Entry>; flights: Flights<unknown>; users: WeakMap<Warehouse, string> } =>

@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 const FLAGS = [
   // On a machine with much memory, V8 lets garbage grow to three times what is in use before it collects. A limit on
   // the heap would end that too, but would crash a process that does need more.
-  '--heap-growing-percent=30',
+  '--heap-growing-percent=20',
   // Optimising Prisma's WebAssembly takes some 60 MB that malloc never gives back, for writes that are 15% quicker.
   '--no-wasm-tier-up',
   '--no-wasm-dynamic-tiering',
