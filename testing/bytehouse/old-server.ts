@@ -8,7 +8,7 @@ const words = (text: string) => new Set(text.toLowerCase().split(/\s+/));
 
 const TABLES = words(`settings columns databases tables cnch_view_tables view_tables dm_bg_jobs query_log`);
 const SETTINGS = words(`readonly cancel_http_readonly_queries_on_client_close max_execution_time wait_end_of_query
-  default_format max_threads`);
+  buffer_size default_format max_threads`);
 const FUNCTIONS = words(`getSetting toFloat64 toString toUnixTimestamp toUnixTimestamp64Milli now now64 uptime version
   timezone groupArray lower CRC32 COLUMNS floor toUInt32 count toDate toDateTime cnch
   substringUTF8 concat if cityHash64 min max sum any argMax toInt8 toInt32 toInt64 toUInt64 indexOf arrayExists
