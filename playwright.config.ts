@@ -5,7 +5,6 @@ const LONG = ['doctor.spec.ts', 'instances.spec.ts', 'processes.spec.ts', 'team.
 
 export default defineConfig({
   testDir: 'e2e',
-  // In `npm test`, they share the cores with Vitest.
   workers: 2,
   // The longest files go first, or they would run alone at the end.
   projects: [

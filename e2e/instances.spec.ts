@@ -105,85 +105,89 @@ async function expectSharedAccounts(a: Viewkeeper, b: Viewkeeper, browser: APIRe
   expect(answers).toEqual([401, 401, 401, 401, 401, 429]);
 }
 
-test('two instances on one PostgreSQL share the work and take over from each other', async ({ request }) => {
-  test.skip(!findPostgres(), WITHOUT_POSTGRES);
-  const { clickhouse, detour, both, holdersOf } = await startTwo();
-  const [a, b] = both;
-  const sell = (day: number) =>
-    clickhouse.run(`INSERT INTO shop.sales SELECT toDate('2024-01-0${day}'), number % 3, number FROM numbers(10)`);
-  const byHand = (total: string) =>
-    clickhouse.rows(`SELECT shop, toFloat64(sum(${total})) AS total FROM shop.sales GROUP BY shop ORDER BY shop`);
-  const refresh = (instance: Viewkeeper, wait: boolean) => instance.api('POST', '/rollups/by_shop/refresh', { wait });
-  async function expectAnswer(instance: Viewkeeper, kind: string, total = 'cents') {
-    expect(await instance.api('POST', '/query', QUERY)).toMatchObject({ route: { kind }, rows: await byHand(total) });
-  }
+test(
+  'two instances on one PostgreSQL share the work and take over from each other',
+  { tag: '@extended' },
+  async ({ request }) => {
+    test.skip(!findPostgres(), WITHOUT_POSTGRES);
+    const { clickhouse, detour, both, holdersOf } = await startTwo();
+    const [a, b] = both;
+    const sell = (day: number) =>
+      clickhouse.run(`INSERT INTO shop.sales SELECT toDate('2024-01-0${day}'), number % 3, number FROM numbers(10)`);
+    const byHand = (total: string) =>
+      clickhouse.rows(`SELECT shop, toFloat64(sum(${total})) AS total FROM shop.sales GROUP BY shop ORDER BY shop`);
+    const refresh = (instance: Viewkeeper, wait: boolean) => instance.api('POST', '/rollups/by_shop/refresh', { wait });
+    async function expectAnswer(instance: Viewkeeper, kind: string, total = 'cents') {
+      expect(await instance.api('POST', '/query', QUERY)).toMatchObject({ route: { kind }, rows: await byHand(total) });
+    }
 
-  await test.step('they divide the recurring work', async () => {
-    await expect.poll(async () => new Set(await holdersOf('duty %')).size).toBe(2);
-  });
+    await test.step('they divide the recurring work', async () => {
+      await expect.poll(async () => new Set(await holdersOf('duty %')).size).toBe(2);
+    });
 
-  await test.step('an edit through one holds on the other at once', async () => {
-    await clickhouse.run(
-      'CREATE DATABASE shop',
-      'CREATE TABLE shop.sales (day Date, shop UInt8, cents UInt32) ENGINE = MergeTree PARTITION BY day ORDER BY shop',
-    );
-    await Promise.all([1, 2, 3].map(sell));
-    await a.api('PUT', '/datasets/sales', dataset('s.cents * 2'));
-    await expectAnswer(b, 'source', 'cents * 2');
-    await a.api('PUT', '/datasets/sales', dataset('s.cents'));
-    await expectAnswer(b, 'source');
+    await test.step('an edit through one holds on the other at once', async () => {
+      await clickhouse.run(
+        'CREATE DATABASE shop',
+        'CREATE TABLE shop.sales (day Date, shop UInt8, cents UInt32) ENGINE = MergeTree PARTITION BY day ORDER BY shop',
+      );
+      await Promise.all([1, 2, 3].map(sell));
+      await a.api('PUT', '/datasets/sales', dataset('s.cents * 2'));
+      await expectAnswer(b, 'source', 'cents * 2');
+      await a.api('PUT', '/datasets/sales', dataset('s.cents'));
+      await expectAnswer(b, 'source');
 
-    const rollup = { dataset: 'sales', dimensions: ['shop'], measures: ['total'], refresh: { mode: 'manual' } };
-    await a.api('PUT', '/rollups/by_shop', rollup);
-    await refresh(a, true);
-    await expectAnswer(b, 'rollup');
-    await a.api('POST', '/connections/default/scan');
-    await a.api('POST', `${VIEW}/stop-routing`, { confirm: true });
-    await expectAnswer(b, 'source');
-    await a.api('POST', `${VIEW}/resume-routing`, { confirm: true });
+      const rollup = { dataset: 'sales', dimensions: ['shop'], measures: ['total'], refresh: { mode: 'manual' } };
+      await a.api('PUT', '/rollups/by_shop', rollup);
+      await refresh(a, true);
+      await expectAnswer(b, 'rollup');
+      await a.api('POST', '/connections/default/scan');
+      await a.api('POST', `${VIEW}/stop-routing`, { confirm: true });
+      await expectAnswer(b, 'source');
+      await a.api('POST', `${VIEW}/resume-routing`, { confirm: true });
 
-    const target = { table: 'shop.sales', column: 'cents', confirm: true };
-    const { block } = await a.api('POST', '/connections/default/blocks', target);
-    await expect(b.api('POST', '/query', QUERY)).rejects.toThrow('FORBIDDEN');
-    await a.api('DELETE', `/connections/default/blocks/${block.id}`);
-    await expectAnswer(b, 'rollup');
-  });
+      const target = { table: 'shop.sales', column: 'cents', confirm: true };
+      const { block } = await a.api('POST', '/connections/default/blocks', target);
+      await expect(b.api('POST', '/query', QUERY)).rejects.toThrow('FORBIDDEN');
+      await a.api('DELETE', `/connections/default/blocks/${block.id}`);
+      await expectAnswer(b, 'rollup');
+    });
 
-  await test.step('links, sessions, tokens, roles and limits are shared', () => expectSharedAccounts(a, b, request));
+    await test.step('links, sessions, tokens, roles and limits are shared', () => expectSharedAccounts(a, b, request));
 
-  const survivor = await test.step('the run of one that is killed is finished by the other', async () => {
-    await Promise.all([2, 4].map(sell));
-    await Promise.all([detour.stallNextSwap(), refresh(a, false)]);
-    const [victim] = await holdersOf('refresh:%');
-    const other = victim === a ? b : a;
-    const waiting = refresh(other, true);
-    expect((await other.api('POST', '/query', QUERY)).rows).toEqual(await byHand('cents'));
-    await victim.stop('SIGKILL');
+    const survivor = await test.step('the run of one that is killed is finished by the other', async () => {
+      await Promise.all([2, 4].map(sell));
+      await Promise.all([detour.stallNextSwap(), refresh(a, false)]);
+      const [victim] = await holdersOf('refresh:%');
+      const other = victim === a ? b : a;
+      const waiting = refresh(other, true);
+      expect((await other.api('POST', '/query', QUERY)).rows).toEqual(await byHand('cents'));
+      await victim.stop('SIGKILL');
 
-    expect((await waiting).refreshedPartitions).toEqual(expect.arrayContaining(['20240102', '20240104']));
-    await expectAnswer(other, 'rollup');
-    const { runs } = await other.api('GET', `${VIEW}/runs`);
-    expect(runs.filter(({ status }: { status: string }) => status !== 'succeeded')).toMatchObject([
-      { status: 'failed', error: expect.stringContaining('The worker stopped') },
-    ]);
-    return other;
-  });
+      expect((await waiting).refreshedPartitions).toEqual(expect.arrayContaining(['20240102', '20240104']));
+      await expectAnswer(other, 'rollup');
+      const { runs } = await other.api('GET', `${VIEW}/runs`);
+      expect(runs.filter(({ status }: { status: string }) => status !== 'succeeded')).toMatchObject([
+        { status: 'failed', error: expect.stringContaining('The worker stopped') },
+      ]);
+      return other;
+    });
 
-  await test.step('scans and upkeep go on', async () => {
-    await expect.poll(() => holdersOf('duty %')).toEqual([survivor, survivor]);
-    await clickhouse.run('CREATE MATERIALIZED VIEW shop.late ENGINE = Memory AS SELECT shop FROM shop.sales');
-    await survivor.api('PUT', '/connections/default', { url: detour.address, scanIntervalSeconds: 5 });
-    await expect
-      .poll(async () => (await survivor.api('GET', '/connections/default/views')).views)
-      .toContainEqual(expect.objectContaining({ id: 'shop.late' }));
-  });
+    await test.step('scans and upkeep go on', async () => {
+      await expect.poll(() => holdersOf('duty %')).toEqual([survivor, survivor]);
+      await clickhouse.run('CREATE MATERIALIZED VIEW shop.late ENGINE = Memory AS SELECT shop FROM shop.sales');
+      await survivor.api('PUT', '/connections/default', { url: detour.address, scanIntervalSeconds: 5 });
+      await expect
+        .poll(async () => (await survivor.api('GET', '/connections/default/views')).views)
+        .toContainEqual(expect.objectContaining({ id: 'shop.late' }));
+    });
 
-  await test.step('a clean stop in the middle of a run leaves no lease to wait for', async () => {
-    await sell(5);
-    const stalled = detour.stallNextSwap();
-    const waiting = refresh(survivor, true).catch(() => undefined);
-    await stalled;
-    await Promise.all([survivor.stop(), waiting]);
-    expect(await holdersOf('%')).not.toContain(survivor);
-  });
-});
+    await test.step('a clean stop in the middle of a run leaves no lease to wait for', async () => {
+      await sell(5);
+      const stalled = detour.stallNextSwap();
+      const waiting = refresh(survivor, true).catch(() => undefined);
+      await stalled;
+      await Promise.all([survivor.stop(), waiting]);
+      expect(await holdersOf('%')).not.toContain(survivor);
+    });
+  },
+);

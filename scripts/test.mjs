@@ -21,7 +21,8 @@ if (!all) console.log('\nLeft out: the browser tests tagged @extended. `npm test
 if (!findPostgres()) console.warn(`\n${WITHOUT_POSTGRES}`);
 
 function testInBrowser() {
-  const filter = all ? [] : ['--grep-invert', '@extended'];
+  // One worker spreads the short list over the time that Vitest takes.
+  const filter = all ? [] : ['--grep-invert', '@extended', '--workers=1'];
   return step('Browser tests', () => runNode('node_modules/@playwright/test/cli.js', ['test', ...filter]));
 }
 
