@@ -281,9 +281,9 @@ describe('a change in the warehouse', () => {
   it('is looked for with one statement, however many datasets there are', async () => {
     const sent = async () => {
       await clickhouse.run('SYSTEM FLUSH LOGS query_log');
-      const [{ count }] = await clickhouse.rows(
-        "SELECT count() AS count FROM system.query_log WHERE type != 'QueryStart' AND query NOT LIKE '%query_log%'",
-      );
+      // An end may be logged after its answer, and the client reads the user's profile again by the clock.
+      const [{ count }] = await clickhouse.rows(`SELECT count() AS count FROM system.query_log
+        WHERE type IN ('QueryStart', 'ExceptionBeforeStart') AND NOT match(query, 'query_log|system[.]settings')`);
       return Number(count);
     };
     await Promise.all([sales({ measures: MEASURES }), sales({ measures: MEASURES })]);

@@ -94,7 +94,7 @@ describe('a harvest', () => {
       const count = async () => {
         await clickhouse.run('SYSTEM FLUSH LOGS');
         return Number(
-          await clickhouse.send(`SELECT count() FROM system.query_log WHERE type = 'QueryFinish'
+          await clickhouse.send(`SELECT count() FROM system.query_log WHERE type = 'QueryStart'
             AND query_id LIKE 'viewkeeper-%' AND hasAny(tables, ['system.query_log', 'system.query_views_log'])`),
         );
       };
