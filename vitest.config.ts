@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { configDefaults, defineConfig } from 'vitest/config';
 import { findPostgres, WITHOUT_POSTGRES } from './scripts/steps/postgres.mjs';
 
@@ -30,8 +31,8 @@ export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
   test: {
     projects: projects.map((test) => ({ extends: true, test })),
-    // The tests mostly wait for ClickHouse, so no core is kept back.
-    maxWorkers: '100%',
+    // One more than there are cores, since the tests often wait for ClickHouse.
+    maxWorkers: availableParallelism() + 1,
     // Loading the product and warming it up costs each file more than most of its tests do.
     isolate: false,
     setupFiles: ['testing/setup.ts'],
